@@ -1,0 +1,121 @@
+//! The caller of a use case.
+
+use super::{Project, Role};
+use crate::entry::{Author, KeyId, Origin, UserId};
+use crate::error::{Denial, Error, Result};
+use crate::store::audit::{Action, ActorKind, Record};
+use crate::time::Timestamp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Who {
+    Key {
+        id: KeyId,
+        budget: i64,
+    },
+    User(UserId),
+    /// Whoever runs the command line, and so owns the data folder.
+    Operator,
+    Import,
+    System,
+}
+
+/// Someone with a role in one project. A use case reaches a project only through its actor.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    project: Project,
+    name: String,
+    role: Role,
+    who: Who,
+}
+
+impl Actor {
+    pub(super) fn new(project: Project, name: String, role: Role, who: Who) -> Self {
+        Self { project, name, role, who }
+    }
+
+    pub fn operator(project: Project) -> Self {
+        Self::new(project, "operator".to_owned(), Role::Admin, Who::Operator)
+    }
+
+    pub(crate) fn system(project: Project) -> Self {
+        Self::new(project, "munin".to_owned(), Role::Admin, Who::System)
+    }
+
+    /// The same person with the same rights, whose writes count as imported.
+    pub fn importing(&self) -> Result<Self> {
+        self.require_person(Role::Write)?;
+        Ok(Self { who: Who::Import, ..self.clone() })
+    }
+
+    /// The project as it was when the request began.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn who(&self) -> Who {
+        self.who
+    }
+
+    pub fn key(&self) -> Option<KeyId> {
+        if let Who::Key { id, .. } = self.who { Some(id) } else { None }
+    }
+
+    pub fn user(&self) -> Option<UserId> {
+        if let Who::User(id) = self.who { Some(id) } else { None }
+    }
+
+    pub fn is_person(&self) -> bool {
+        matches!(self.who, Who::User(_) | Who::Operator)
+    }
+
+    pub fn author(&self) -> Author<'_> {
+        let origin = match self.who {
+            Who::Key { .. } => Origin::Agent,
+            Who::User(_) | Who::Operator | Who::System => Origin::Human,
+            Who::Import => Origin::Import,
+        };
+        Author { name: &self.name, origin }
+    }
+
+    pub fn require(&self, role: Role) -> Result<()> {
+        let denial = match role {
+            Role::Write if self.role < role => Denial::NeedsWrite,
+            Role::Admin if self.role < role => Denial::NeedsAdmin,
+            Role::Write if self.project.paused && self.key().is_some() => Denial::Paused,
+            _ => return Ok(()),
+        };
+        Err(Error::Forbidden(denial))
+    }
+
+    pub fn require_person(&self, role: Role) -> Result<()> {
+        if self.is_person() {
+            self.require(role)
+        } else {
+            Err(Error::Forbidden(Denial::NeedsPerson))
+        }
+    }
+
+    /// An audit row for something that this actor did in its project.
+    pub fn did(&self, action: Action, subject: &str, at: Timestamp) -> Record {
+        let kind = match self.who {
+            Who::Key { .. } => ActorKind::Key,
+            Who::User(_) => ActorKind::User,
+            Who::Operator => ActorKind::Operator,
+            Who::Import => ActorKind::Import,
+            Who::System => ActorKind::System,
+        };
+        Record {
+            project: Some(self.project.id),
+            key: self.key(),
+            ..Record::new(&self.name, kind, action, subject, at)
+        }
+    }
+}

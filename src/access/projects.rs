@@ -1,0 +1,123 @@
+//! Creating, finding, changing and deleting projects.
+
+use super::{Actor, Project, Role};
+use crate::Munin;
+use crate::entry::{Slug, limits, text};
+use crate::error::{Error, Kind, Problem, Result};
+use crate::store::audit::{self, Action, ActorKind, Record};
+use crate::store::{erasure, projects, tags};
+
+const NAME_CHARS: usize = 100;
+pub const MAX_TRACE_DAYS: i64 = 3_650;
+
+/// For the operator and instance admins; the caller has checked that. `by` goes into the audit.
+pub async fn create(
+    munin: &Munin,
+    by: (&str, ActorKind),
+    slug: &str,
+    name: Option<&str>,
+) -> Result<Project> {
+    let name = display_name(name.filter(|name| !name.trim().is_empty()).unwrap_or(slug))?;
+    let slug = Slug::parse("project", slug)?;
+    let mut tx = munin.store.write().await?;
+    if projects::by_slug(&mut tx, &slug).await?.is_some() {
+        return Err(Error::invalid("project", Problem::Taken));
+    }
+    let project = projects::insert(&mut tx, &slug, &name, munin.now()).await?;
+    let record = Record::new(by.0, by.1, Action::ProjectCreate, slug.as_str(), munin.now());
+    audit::insert(&mut tx, &Record { project: Some(project.id), ..record }).await?;
+    tx.commit().await?;
+    Ok(project)
+}
+
+pub async fn find(munin: &Munin, slug: &str) -> Result<Project> {
+    let found = match Slug::new(slug) {
+        Some(slug) => projects::by_slug(&mut *munin.store.read().await?, &slug).await?,
+        None => None,
+    };
+    found.ok_or_else(|| Error::not_found(Kind::Project, slug))
+}
+
+/// Every project, with its number of live entries.
+pub async fn all(munin: &Munin) -> Result<Vec<(Project, i64)>> {
+    let mut conn = munin.store.read().await?;
+    let mut listed = Vec::new();
+    for project in projects::all(&mut conn).await? {
+        let entries = tags::totals(&mut conn, project.id, None).await?.entries;
+        listed.push((project, entries));
+    }
+    Ok(listed)
+}
+
+pub enum Setting<'a> {
+    /// The slug stays, since links and client configs name it.
+    Name(&'a str),
+    Paused(bool),
+    HooksShowUnchecked(bool),
+    TraceDays(i64),
+}
+
+/// Setting what is set already leaves no audit row.
+pub async fn set(munin: &Munin, actor: &Actor, setting: Setting<'_>) -> Result<()> {
+    actor.require(Role::Admin)?;
+    let slug = &actor.project().slug;
+    let mut tx = munin.store.write().await?;
+    let before = projects::by_id(&mut tx, actor.project().id).await?;
+    let before = before.ok_or_else(|| Error::not_found(Kind::Project, slug))?;
+    let mut project = before.clone();
+    let did = |action| actor.did(action, slug.as_str(), munin.now());
+    let record = match setting {
+        Setting::Name(name) => {
+            project.name = display_name(name)?;
+            did(Action::ProjectRename).because(format!("{} → {}", before.name, project.name))
+        }
+        Setting::Paused(paused) => {
+            project.paused = paused;
+            did(if paused { Action::ProjectPause } else { Action::ProjectResume })
+        }
+        Setting::HooksShowUnchecked(show) => {
+            project.hooks_show_unchecked = show;
+            did(Action::ProjectSettings).because(format!("hooks_show_unchecked = {show}"))
+        }
+        Setting::TraceDays(days @ 0..=MAX_TRACE_DAYS) => {
+            project.trace_days = days;
+            did(Action::ProjectSettings).because(format!("trace_days = {days}"))
+        }
+        Setting::TraceDays(_) => {
+            return Err(Error::invalid("trace_days", Problem::OutOfRange(0, MAX_TRACE_DAYS)));
+        }
+    };
+    if project == before {
+        return Ok(());
+    }
+    projects::update(&mut tx, &project).await?;
+    audit::insert(&mut tx, &record).await?;
+    tx.commit().await?;
+    if project.trace_days < before.trace_days {
+        crate::memory::upkeep::prune_records(munin, &project).await?;
+    }
+    Ok(())
+}
+
+/// Deletes the project with its entries, keys and records. `typed` must repeat its name or slug.
+pub async fn delete(munin: &Munin, actor: &Actor, typed: &str) -> Result<()> {
+    actor.require(Role::Admin)?;
+    let project = actor.project();
+    if ![project.name.as_str(), project.slug.as_str()].contains(&typed.trim()) {
+        return Err(Error::invalid("name", Problem::NotConfirmed));
+    }
+    let mut tx = munin.store.write().await?;
+    projects::delete(&mut tx, project.id).await?;
+    erasure::announce(&mut tx).await?;
+    let record = actor.did(Action::ProjectDelete, project.slug.as_str(), munin.now());
+    audit::insert(&mut tx, &Record { project: None, ..record }).await?;
+    tx.commit().await?;
+    munin.announce_change();
+    Ok(())
+}
+
+fn display_name(name: &str) -> Result<String> {
+    let name = text::one_line(name);
+    limits::chars("name", &name, NAME_CHARS)?;
+    if name.is_empty() { Err(Error::invalid("name", Problem::Missing)) } else { Ok(name) }
+}

@@ -1,0 +1,101 @@
+//! `munin key`
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::{Value, json};
+
+use super::{open_project, output};
+use crate::access::Role;
+use crate::access::keys::{self, Issue, Key};
+use crate::data_dir::DataDir;
+use crate::time::Timestamp;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Create a key and print it, this one time
+    Create {
+        project: String,
+        /// Shown as the author of what the key writes, such as laptop-claude
+        name: String,
+        /// An unattended agent should only read
+        #[arg(long, value_parser = PossibleValuesParser::new(["read", "write"]).try_map(|role| role.parse::<Role>()))]
+        role: Role,
+        /// Writes an hour; 0 for no cap
+        #[arg(long, value_name = "N", default_value_t = keys::DEFAULT_BUDGET)]
+        budget: i64,
+        /// The day (UTC) or time from which the key no longer works
+        #[arg(long, value_name = "DATE", value_parser = |text: &str| Timestamp::parse(text).ok_or("write it as YYYY-MM-DD"))]
+        expires: Option<Timestamp>,
+        /// The user whose rights the key never exceeds
+        #[arg(long, value_name = "USER")]
+        owner: Option<String>,
+    },
+    /// List a project's keys
+    List {
+        project: String,
+        #[arg(long)]
+        json: bool,
+    },
+    /// Revoke a key, from its next request on
+    Revoke { project: String, name: String },
+}
+
+pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
+    match args.command {
+        Command::Create { project, name, role, budget, expires, owner } => {
+            let (munin, actor) = open_project(data, &project).await?;
+            let (key, token) = keys::issue(
+                &munin,
+                &actor,
+                Issue { name, role, budget, expires_at: expires, owner },
+            )
+            .await?;
+            println!("{}", token.expose());
+            eprintln!(
+                "This is the key \"{}\"; it is not shown again. Put it into MUNIN_KEY and run, in your repository:\n  \
+                 munin connect claude-code|cline|opencode --url URL",
+                key.name
+            );
+        }
+        Command::List { project, json } => {
+            let (munin, actor) = open_project(data, &project).await?;
+            let rows =
+                keys::list(&munin, &actor).await?.iter().map(|key| row(key, munin.now())).collect();
+            output::list(
+                rows,
+                json,
+                "No keys yet. Create one with `munin key create PROJECT NAME --role read|write`.",
+            )?;
+        }
+        Command::Revoke { project, name } => {
+            let (munin, actor) = open_project(data, &project).await?;
+            keys::revoke(&munin, &actor, keys::named(&munin, &actor, &name).await?.id).await?;
+            eprintln!("Revoked the key \"{name}\".");
+        }
+    }
+    Ok(())
+}
+
+fn row(key: &Key, now: Timestamp) -> Value {
+    let state = match (key.revoked_at, key.expires_at) {
+        (Some(_), _) => "revoked",
+        (_, Some(at)) if at <= now => "expired",
+        _ => "active",
+    };
+    let time = |at: Option<Timestamp>| at.map(|at| at.to_string());
+    json!({
+        "name": key.name,
+        "role": key.role,
+        "state": state,
+        "hint": key.hint,
+        "budget": key.budget,
+        "owner": key.owner,
+        "expires_at": time(key.expires_at),
+        "last_used_at": time(key.last_used_at),
+    })
+}

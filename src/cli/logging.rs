@@ -1,0 +1,29 @@
+//! The server's log, on stderr. It never holds a key, a query or an entry's text.
+
+use std::io::IsTerminal;
+
+use tracing_subscriber::filter::{EnvFilter, filter_fn};
+use tracing_subscriber::prelude::*;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub fn init(format: Format) {
+    let levels = EnvFilter::try_from_env("RUST_LOG")
+        .unwrap_or_else(|_| EnvFilter::new("warn,munin=info,tantivy=error"));
+    // rmcp quotes whole requests and results, at whatever level.
+    let without_content = filter_fn(|event| !event.target().starts_with("rmcp"));
+    // A log on a full disk must not take the server with it.
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false)
+        .with_target(false);
+    let lines = match format {
+        Format::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        Format::Json => lines.json().flatten_event(true).boxed(),
+    };
+    tracing_subscriber::registry().with(levels).with(without_content).with(lines).init();
+}

@@ -1,0 +1,124 @@
+//! The command line: arguments in, text out. Results go to stdout, everything else to stderr.
+
+mod connect;
+mod export;
+mod import;
+mod key;
+mod logging;
+mod member;
+mod output;
+mod project;
+mod semantic;
+mod serve;
+mod user;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::Munin;
+use crate::access::{Actor, projects};
+use crate::data_dir::DataDir;
+use crate::time::Clock;
+
+/// A team's shared memory for coding agents. Without a command, it serves.
+#[derive(Parser)]
+#[command(name = "munin", version)]
+struct Cli {
+    /// The folder that holds the database and the index
+    #[arg(
+        long,
+        global = true,
+        env = "MUNIN_DATA",
+        value_name = "DIR",
+        default_value = "./munin-data"
+    )]
+    data: PathBuf,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten, next_help_heading = "Options of serve")]
+    serve: serve::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server
+    Serve(Box<serve::Args>),
+    /// Create and list projects
+    Project(project::Args),
+    /// Create, list and revoke agents' keys
+    Key(key::Args),
+    /// Create and list the people who log in
+    User(user::Args),
+    /// Give people a role in a project
+    Member(member::Args),
+    /// Bring notes into a project
+    Import(import::Args),
+    /// Write a project's entries as Markdown files
+    Export(export::Args),
+    /// Set up an agent's client in this repository
+    Connect(connect::Args),
+}
+
+pub async fn main() -> ExitCode {
+    let cli = parse();
+    let data = DataDir::new(cli.data);
+    let result = match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
+        Command::Serve(args) => serve::run(data, *args).await,
+        Command::Project(args) => project::run(data, args).await,
+        Command::Key(args) => key::run(data, args).await,
+        Command::User(args) => user::run(data, args).await,
+        Command::Member(args) => member::run(data, args).await,
+        Command::Import(args) => import::run(data, args).await,
+        Command::Export(args) => export::run(data, args).await,
+        Command::Connect(args) => connect::run(args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // `munin key list | head` is no failure.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// An option of `serve` before a command would be dropped silently, so it is refused.
+fn parse() -> Cli {
+    let mut command = Cli::command();
+    let matches = command.get_matches_mut();
+    let is_typed = |arg: &&clap::Arg| {
+        matches.try_contains_id(arg.get_id().as_str()).is_ok_and(|known| known)
+            && matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+    };
+    let misplaced = command.get_arguments().filter(|arg| !arg.is_global_set()).find(is_typed);
+    if let Some(name) =
+        misplaced.and_then(clap::Arg::get_long).filter(|_| matches.subcommand().is_some())
+    {
+        let message = format!("--{name} is an option of `munin serve` and goes after that word");
+        command.error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
+
+async fn open(data: DataDir) -> anyhow::Result<Munin> {
+    Ok(Munin::open(data, Clock::default()).await?)
+}
+
+/// Whoever can run the command line owns the data folder, and so is an admin of every project.
+async fn open_project(data: DataDir, project: &str) -> anyhow::Result<(Munin, Actor)> {
+    let munin = open(data).await?;
+    let actor = Actor::operator(projects::find(&munin, project).await?);
+    Ok((munin, actor))
+}

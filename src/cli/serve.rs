@@ -1,0 +1,94 @@
+//! `munin serve`
+
+use std::fmt::Write;
+
+use anyhow::Context;
+use tokio::net::TcpListener;
+
+use super::{logging, semantic};
+use crate::Munin;
+use crate::access::{invitations, projects};
+use crate::data_dir::DataDir;
+use crate::server::{self, Server};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address and port to listen on
+    #[arg(long, env = "MUNIN_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8420")]
+    listen: String,
+
+    #[command(flatten)]
+    server: server::Options,
+
+    #[command(flatten)]
+    semantic: semantic::Args,
+
+    /// The form of the log on stderr
+    #[arg(long, env = "MUNIN_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: logging::Format,
+}
+
+pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
+    logging::init(args.log_format);
+    data.create()?;
+    let _lock = data.try_lock()?.with_context(|| {
+        format!("another Munin server is running on {}. Stop it, or give this one its own --data folder.", data.path().display())
+    })?;
+    let munin = super::open(data).await?.with_search().await?;
+    semantic::prepare(&munin, args.semantic).await?;
+    let listener = TcpListener::bind(&args.listen).await.with_context(|| {
+        format!("cannot listen on {} (choose another ADDRESS:PORT with --listen)", args.listen)
+    })?;
+
+    let stop = stop_signal()?;
+    let server = Server::start(munin.clone(), listener, args.server)?;
+    let greeting = greeting(&munin, &server).await?;
+    tracing::info!(address = %server.address(), version = env!("CARGO_PKG_VERSION"), "listening");
+    match args.log_format {
+        logging::Format::Text => eprintln!("\n{greeting}"),
+        logging::Format::Json => tracing::info!("{greeting}"),
+    }
+    stop.await;
+    tracing::info!("stopping");
+    server.stop().await;
+    Ok(())
+}
+
+async fn greeting(munin: &Munin, server: &Server) -> anyhow::Result<String> {
+    let url = server.site().url();
+    let mut text = format!("Munin is running, with its data in {}\n", munin.data.path().display());
+    writeln!(text, "  Pages:  {url}/\n  Agents: {url}/mcp")?;
+    if let Some(token) = invitations::offer_setup(munin).await? {
+        writeln!(
+            text,
+            "\nOpen this link to create the admin account. It works once:\n  {url}/setup?token={}",
+            token.expose()
+        )?;
+    }
+    if projects::all(munin).await?.is_empty() {
+        text.push_str(
+            "\nTo start on the command line instead, in a second terminal:\n  munin project create team\n  \
+             munin key create team laptop-claude --role write\n  munin import team path/to/notes\n",
+        );
+    }
+    Ok(text)
+}
+
+/// Listens from now on, so that a signal right after start-up is not missed.
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { tokio::signal::ctrl_c().await.unwrap_or_default() })
+}

@@ -1,0 +1,4 @@
+//! Setting up agents' clients.
+
+pub mod blocks;
+pub mod rules;

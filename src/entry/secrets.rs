@@ -1,0 +1,230 @@
+//! Finds credentials in text. Only forms that are unmistakable count: a false alarm teaches an
+//! agent to work around the check.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::Text;
+use crate::error::{Error, Result};
+
+/// The kind, and a pattern whose only group is the secret part.
+const FORMS: &[(&str, &str)] = &[
+    (
+        "private key",
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn]|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/]{32,}(?:[A-Za-z0-9+/=\s>]|\\[rn])*)",
+    ),
+    ("private key", r"\bAGE-SECRET-KEY-1([A-Z0-9]{50,})"),
+    ("Munin key", r"\bmunin_([0-9a-f]{64})"),
+    ("AWS access key", r"\b(?:AKIA|ASIA)([A-Z0-9]{16})\b"),
+    (
+        "AWS secret key",
+        r#"(?i:secret_?access_?key|aws_secret_key)["'`]?\s*[:=]\s*["'`]?([A-Za-z0-9/+]{40})"#,
+    ),
+    ("Google API key", r"\bAIza([\w-]{35})"),
+    ("Google OAuth secret", r"\b(?:GOCSPX-|ya29\.)([\w-]{28,})"),
+    ("Azure key", r"\b(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40,}=*)"),
+    ("DigitalOcean token", r"\bdo[opr]_v1_([0-9a-f]{64})"),
+    ("Vault token", r"\bhv[sb]\.([\w-]{24,})"),
+    ("GitHub token", r"\bgh[pousr]_([A-Za-z0-9]{36,})"),
+    ("GitHub token", r"\bgithub_pat_(\w{40,})"),
+    ("GitLab token", r"\bgl(?:pat|ptt|dt|rt|cbt|oas)-([\w.-]{20,})"),
+    ("Atlassian token", r"\bAT(?:ATT|CTT|BB)([\w=-]{32,})"),
+    ("npm token", r"\bnpm_([A-Za-z0-9]{36})"),
+    ("PyPI token", r"\bpypi-AgE([\w-]{50,})"),
+    ("Slack token", r"\b(?:xox[abeprs]|xapp)-([0-9][A-Za-z0-9-]{19,})"),
+    (
+        "Slack webhook",
+        r"hooks\.slack\.com/(?:services|workflows|triggers)/[A-Z0-9/]+/([A-Za-z0-9]{20,})",
+    ),
+    ("Discord webhook", r"discord(?:app)?\.com/api/webhooks/[0-9]+/([\w-]{40,})"),
+    ("Telegram bot token", r"[0-9]{8}:AA([\w-]{32,})"),
+    ("Stripe key", r"\b[sr]k_live_([A-Za-z0-9]{20,})"),
+    ("SendGrid key", r"\bSG\.([\w-]{22}\.[\w-]{43})"),
+    ("Anthropic key", r"\bsk-ant-[a-z]+[0-9]*-([\w-]{32,})"),
+    ("OpenAI key", r"\bsk-(?:proj|svcacct|admin)-([\w-]{32,})"),
+    ("model provider key", r"\b(?:sk-or-v1-|sk-|gsk_|xai-|pplx-)([A-Za-z0-9]{32,})"),
+    ("Hugging Face token", r"\bhf_([A-Za-z0-9]{34,})"),
+    ("JWT", r"\beyJ[\w-]{8,}\.(eyJ[\w-]{8,}\.[\w-]{16,})"),
+    (URL_PASSWORD, r#"://[^\s:/@"'`]*:([^\s/@"'`]+)@[\w\[-]"#),
+];
+
+const URL_PASSWORD: &str = "password in a URL";
+
+static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+    let forms: Vec<&str> = FORMS.iter().map(|(_, pattern)| *pattern).collect();
+    RegexBuilder::new(&forms.join("|")).unicode(false).build().expect("the patterns are constants")
+});
+
+struct Finding {
+    kind: &'static str,
+    start: usize,
+    secret: Range<usize>,
+}
+
+fn find(text: &str) -> impl Iterator<Item = Finding> {
+    PATTERN.captures_iter(text.as_bytes()).filter_map(|groups| {
+        let (group, (kind, _)) =
+            groups.iter().skip(1).zip(FORMS).find(|(group, _)| group.is_some())?;
+        let (whole, secret) = (groups.get(0)?, group?.range());
+        let value = text.get(secret.clone())?;
+        let harmless = if *kind == URL_PASSWORD {
+            is_sample_password(value, text.get(whole.start() + 3..secret.start - 1)?)
+        } else {
+            is_sample_token(value)
+        };
+        (!harmless).then_some(Finding { kind, start: whole.start(), secret })
+    })
+}
+
+/// Real tokens are random: they use many characters and spell nothing.
+fn is_sample_token(value: &str) -> bool {
+    let mut distinct: Vec<u8> = value.bytes().collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let lower = value.to_ascii_lowercase();
+    distinct.len() < 6
+        || ["example", "placeholder", "redacted", "xxxxxxxx", "your-", "your_", "_here", "-here"]
+            .iter()
+            .any(|word| lower.contains(word))
+}
+
+fn is_sample_password(value: &str, user: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "password",
+        "passwort",
+        "passwd",
+        "pass",
+        "pwd",
+        "pw",
+        "kennwort",
+        "secret",
+        "geheim",
+        "token",
+        "key",
+        "api",
+        "access",
+        "auth",
+        "changeme",
+        "example",
+        "beispiel",
+        "redacted",
+        "placeholder",
+        "test",
+        "dummy",
+        "my",
+        "your",
+        "mein",
+        "dein",
+        "ihr",
+        "db",
+        "user",
+        "here",
+        "hier",
+        "foo",
+        "bar",
+    ];
+    let mut rest = value.to_lowercase().replace(['-', '_', '.', '*', '…'], "");
+    while let Some(word) = WORDS.iter().find(|word| rest.starts_with(**word)) {
+        rest.drain(..word.len());
+    }
+    rest.bytes().all(|b| b == b'x')
+        // `postgres:postgres` is a development default, not a secret.
+        || value == user
+        || value.starts_with(['$', '<', '{', '[', '(', '%', '#'])
+        || value.bytes().all(|b| b.is_ascii_uppercase() || b == b'_')
+}
+
+/// Refuses a text that holds a credential. One that `known` holds too was let in by a person.
+pub fn check(field: &'static str, text: &str, known: &str) -> Result<()> {
+    match find(text).find(|found| !known.contains(&text[found.secret.clone()])) {
+        Some(Finding { kind, start, .. }) => {
+            let line = 1 + text.as_bytes()[..start].iter().filter(|&&b| b == b'\n').count();
+            Err(Error::SecretDetected { field, kind, line })
+        }
+        None => Ok(()),
+    }
+}
+
+/// [`check`] for every part of a version.
+pub fn check_text(text: &Text, known: &str) -> Result<()> {
+    check("title", &text.title, known)?;
+    check("tags", &text.tags.to_lines(), known)?;
+    check("content", &text.content, known)
+}
+
+/// The text with `[redacted]` in place of each credential.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let mut redacted = String::new();
+    let mut copied = 0;
+    for Finding { secret, .. } in find(text) {
+        redacted.push_str(&text[copied..secret.start]);
+        redacted.push_str("[redacted]");
+        copied = secret.end;
+    }
+    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + &text[copied..]) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Built at run time, so that no scanner mistakes this file for a leak.
+    fn random(len: usize) -> String {
+        "q7Lm2Zp9Rt4Vb8Nc3Kd6Hs1Wf5Gy0J".chars().cycle().take(len).collect()
+    }
+
+    #[test]
+    fn names_kind_and_line_and_redacts_the_value() {
+        for (kind, before, value, after) in [
+            ("private key", "-----BEGIN OPENSSH PRIVATE KEY-----\n", random(70), ""),
+            ("private key", r#""-----BEGIN PRIVATE KEY-----\n"#, random(64), "\""),
+            ("Munin key", "Bearer munin_", crate::entry::text::digest("a"), ""),
+            ("AWS access key", "AKIA", random(16).to_uppercase(), ""),
+            ("AWS secret key", "aws_secret_access_key = ", random(40), ""),
+            ("Google API key", "?key=AIza", random(35), ""),
+            ("GitHub token", "ghp_", random(36), ""),
+            ("GitHub token", "github_pat_", random(82), ""),
+            ("GitLab token", "glpat-", random(20), ""),
+            ("Slack token", "xoxb-", format!("1234-5678-{}", random(24)), ""),
+            ("Slack webhook", "https://hooks.slack.com/services/T01/B02/", random(24), ""),
+            ("Anthropic key", "sk-ant-api03-", random(90), ""),
+            ("OpenAI key", "sk-proj-", random(60), ""),
+            ("Hugging Face token", "hf_", random(34), ""),
+            ("JWT", "eyJhbGciOiJIUzI1NiJ9.", format!("eyJzdWIiOiIxIn0.{}", random(43)), ""),
+            (URL_PASSWORD, "postgres://app:", "Wint3r!größe".to_owned(), "@db.internal/app"),
+            (URL_PASSWORD, "redis://:", random(9), "@cache"),
+        ] {
+            let text = format!("Größe\n{before}{value}{after}");
+            let error = check("content", &text, "").unwrap_err();
+            assert!(
+                matches!(error, Error::SecretDetected { kind: found, line: 2, .. } if found == kind),
+                "{text}: {error}"
+            );
+            assert!(!error.to_string().contains(&value));
+            assert_eq!(redact(&text), format!("Größe\n{before}[redacted]{after}"));
+            assert!(check("content", &text, &text).is_ok());
+        }
+    }
+
+    #[test]
+    fn placeholders_hashes_and_ids_pass() {
+        for text in [
+            "AKIAIOSFODNN7EXAMPLE",
+            &format!("ghp_{}", "x".repeat(36)),
+            "sk-ant-api03-your-key-goes-here-0123456789abcdef",
+            "-----BEGIN RSA PRIVATE KEY-----\n...\n-----END RSA PRIVATE KEY-----",
+            "postgres://user:password@host postgres://postgres:postgres@localhost",
+            "https://ci:${TOKEN}@git https://a:<pw>@b ftp://{{name}}:{{passwort}}@c x://a:***@b",
+            "mysql://app:DB_PASSWORD@db mysql://app:my-secret-pw@db",
+            "ssh://git@host:22/repo http://host:8080/a@b",
+            "550e8400-e29b-41d4-a716-446655440000 da39a3ee5e6b4b0d3255bfef95601890afd80709",
+            "task-0123456789abcdef0123456789abcdef01",
+        ] {
+            assert!(check("content", text, "").is_ok(), "{text}");
+            assert_eq!(redact(text), text);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The handle that every use case works through.
+
+use std::sync::Arc;
+
+use crate::data_dir::DataDir;
+use crate::error::{Error, Result};
+use crate::memory::recorder::Recorder;
+use crate::search::Search;
+use crate::store::{self, Store};
+use crate::time::{Clock, Timestamp};
+
+/// One open data folder. Clones share everything.
+#[derive(Clone)]
+pub struct Munin {
+    pub store: Store,
+    pub clock: Clock,
+    pub data: Arc<DataDir>,
+    pub recorder: Arc<Recorder>,
+    search: Option<Search>,
+}
+
+impl Munin {
+    /// Opens and migrates an existing data folder. It is safe beside a running server.
+    pub async fn open(data: DataDir, clock: Clock) -> Result<Self> {
+        data.require()?;
+        let store = Store::open(&data.database()).await?;
+        store::schema::migrate(&store).await?;
+        Ok(Self { store, clock, data: Arc::new(data), recorder: Arc::default(), search: None })
+    }
+
+    /// Opens the index too, which only the holder of the server's lock may do.
+    pub async fn with_search(mut self) -> Result<Self> {
+        self.search = Some(Search::open(self.store.clone(), self.data.index()).await?);
+        Ok(self)
+    }
+
+    pub fn search(&self) -> Result<&Search> {
+        self.search.as_ref().ok_or_else(|| Error::unavailable("only the server opens the index"))
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    /// Lets the index catch up before the next search has to.
+    pub fn announce_change(&self) {
+        if let Some(search) = &self.search {
+            search.wake();
+        }
+    }
+}

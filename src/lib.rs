@@ -1,0 +1,22 @@
+//! Munin, a team's shared memory for coding agents. `docs/architecture.md` has the map.
+
+pub mod access;
+pub mod backup;
+pub mod cli;
+pub mod connect;
+pub mod data_dir;
+pub mod entry;
+pub mod error;
+pub mod mcp;
+pub mod memory;
+pub mod search;
+pub mod server;
+pub mod store;
+pub mod time;
+pub mod transfer;
+pub mod web;
+
+mod instance;
+
+pub use self::error::{Error, Result};
+pub use self::instance::Munin;

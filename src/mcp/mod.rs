@@ -1,0 +1,79 @@
+//! The agents' door: MCP over stateless streamable HTTP.
+
+mod arguments;
+mod catalog;
+mod gate;
+mod handler;
+mod reading;
+mod reply;
+mod writing;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, post};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+
+pub use self::gate::DEFAULT_RATE_LIMIT;
+use self::gate::{Gate, refusal};
+use self::handler::Handler;
+use crate::Munin;
+use crate::entry::limits;
+use crate::server::Site;
+
+/// `rate_limit` is in requests a second for each key; 0 sets none.
+pub fn router(munin: Munin, site: Arc<Site>, rate_limit: u32) -> Router {
+    // Without sessions every revision is served alike, and a restart is invisible to clients.
+    // `Host` and `Origin` are checked before a request gets here.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_stateless_protocol_metadata_required(false)
+        .with_max_request_body_bytes(limits::BODY_BYTES)
+        .disable_allowed_hosts();
+    let handler = Handler::new(munin.clone());
+    let service = Arc::new(StreamableHttpService::new(
+        move || Ok(handler.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    ));
+    let serve = move |mut request: Request| async move {
+        // rmcp insists on both, though the answer is always JSON.
+        request.headers_mut().insert(
+            header::ACCEPT,
+            HeaderValue::from_static("application/json, text/event-stream"),
+        );
+        service.handle(request).await.into_response()
+    };
+
+    let gate = axum::middleware::from_fn_with_state(
+        Arc::new(Gate::new(munin, site, rate_limit)),
+        gate::admit,
+    );
+    let endpoint = post(serve).route_layer(gate).fallback(post_only);
+    Router::new()
+        .route("/mcp", endpoint.clone())
+        .route("/mcp/", endpoint)
+        // Clients look here after a 401, and choke on a page or a redirect.
+        .route("/.well-known/{*rest}", any(no_oauth))
+        .route("/mcp/.well-known/{*rest}", any(no_oauth))
+        .route("/register", any(no_oauth))
+}
+
+async fn post_only() -> Response {
+    let message = "This is Munin's MCP endpoint. It takes POST only: set the client's transport to streamable HTTP.";
+    (
+        [(header::ALLOW, "POST")],
+        refusal(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", message),
+    )
+        .into_response()
+}
+
+async fn no_oauth() -> Response {
+    let message = "Munin has no OAuth. Send a key in the header `Authorization: Bearer KEY`.";
+    refusal(StatusCode::NOT_FOUND, "not_found", message)
+}

@@ -1,0 +1,192 @@
+//! `remember` and `forget`.
+
+use serde::Serialize;
+
+use super::arguments::Arguments;
+use super::reply::{Reply, Summary, compact, is_false, most_that_fit};
+use crate::Munin;
+use crate::access::{Actor, Role};
+use crate::entry::decision::{Decision, Question};
+use crate::entry::{Entry, Slug};
+use crate::error::{Error, Result};
+use crate::memory::forget::{self, Forget};
+use crate::memory::recorder::note_refusal;
+use crate::memory::remember::{self, Mode, Outcome, Remember, Warning};
+use crate::store::audit::Action;
+
+pub async fn remember(munin: &Munin, actor: &Actor, arguments: Arguments) -> Result<Reply> {
+    let request = parse(munin, actor, Action::Remember, arguments, remember_request)?;
+    let outcome = remember::remember(munin, actor, request).await?;
+    Ok(reply(munin, actor, &outcome))
+}
+
+pub async fn forget(munin: &Munin, actor: &Actor, arguments: Arguments) -> Result<Reply> {
+    let request = parse(munin, actor, Action::Forget, arguments, forget_request)?;
+    let outcome = forget::forget(munin, actor, request).await?;
+    Ok(reply(munin, actor, &outcome))
+}
+
+/// A write that is refused before it reaches its use case leaves an audit row too.
+fn parse<T>(
+    munin: &Munin,
+    actor: &Actor,
+    action: Action,
+    mut arguments: Arguments,
+    read: fn(&mut Arguments) -> Result<T>,
+) -> Result<T> {
+    let subject = arguments.peek("slug").or_else(|| arguments.peek("title")).unwrap_or_default();
+    let reason = arguments.peek("reason");
+    (actor.require(Role::Write).and_then(|()| read(&mut arguments))).inspect_err(|error| {
+        note_refusal(munin, actor, action, &subject, error.code(), reason.as_deref())
+    })
+}
+
+fn remember_request(arguments: &mut Arguments) -> Result<Remember> {
+    let mode = match (arguments.is_set("append")?, arguments.text("replace_text")?) {
+        (false, None) => Mode::Whole,
+        (true, None) => Mode::Append,
+        (false, Some(passage)) => Mode::Replace(passage),
+        (true, Some(_)) => {
+            return Err(Error::misuse(
+                "replace_text",
+                "cannot be combined with append. Make two calls.",
+            ));
+        }
+    };
+    // Kept back, since a missing argument is often a misspelt one, which says more.
+    let title = if mode == Mode::Whole {
+        arguments.required_text("title").map(Some)
+    } else {
+        arguments.text("title")
+    };
+    let content = arguments.required_text("content");
+    let request = Remember {
+        mode,
+        slug: arguments.text("slug")?,
+        tags: Some(arguments.list("tags")?).filter(|tags| !tags.is_empty()),
+        expected_version: arguments.number("expected_version")?,
+        force: arguments.is_set("force")?,
+        override_curated: arguments.is_set("override_curated")?,
+        reason: arguments.text("reason")?,
+        allow_shrink: arguments.is_set("allow_shrink")?,
+        supersedes: arguments.text("supersedes")?,
+        expires: arguments.text("expires")?,
+        ..Remember::default()
+    };
+    arguments.refuse_unknown()?;
+    Ok(Remember { title: title?, content: content?, ..request })
+}
+
+fn forget_request(arguments: &mut Arguments) -> Result<Forget> {
+    let slug = arguments.required_text("slug");
+    let expected_version = arguments.number("expected_version")?;
+    let override_curated = arguments.is_set("override_curated")?;
+    let reason = arguments.text("reason")?;
+    arguments.refuse_unknown()?;
+    Ok(Forget { slug: slug?, expected_version, override_curated, reason })
+}
+
+fn reply(munin: &Munin, actor: &Actor, outcome: &Outcome) -> Reply {
+    #[derive(Serialize)]
+    struct Answer<'a> {
+        status: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cause: Option<&'a str>,
+        written: bool,
+        project: &'a Slug,
+        slug: &'a Slug,
+        /// 0 where there is no entry, as in `expected_version`.
+        version: i64,
+        message: &'a str,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        warnings: &'a [String],
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        candidates: &'a [Item<'a>],
+        #[serde(skip_serializing_if = "is_false")]
+        truncated: bool,
+    }
+    #[derive(Serialize)]
+    struct Item<'a> {
+        #[serde(flatten)]
+        summary: Summary<'a>,
+        matched_words: &'a [String],
+    }
+
+    let decision = &outcome.decision;
+    let question = if let Decision::Ask(question) = decision { Some(question) } else { None };
+    let candidates =
+        if let Some(Question::SimilarTitle(candidates)) = question { &candidates[..] } else { &[] };
+    let items: Vec<Item> = (candidates.iter())
+        .map(|candidate| Item {
+            summary: Summary::new(&candidate.entry, munin.now()),
+            matched_words: &candidate.matched_words,
+        })
+        .collect();
+    let (message, warnings) =
+        (message(outcome), outcome.warnings.iter().map(warning).collect::<Vec<_>>());
+    let (text, shown) = most_that_fit(items.len(), false, |shown| {
+        compact(&Answer {
+            status: decision.status(),
+            cause: question.map(Question::cause),
+            written: decision.writes(),
+            project: &actor.project().slug,
+            slug: &outcome.slug,
+            version: outcome.entry.as_ref().map_or(0, |entry| entry.version),
+            message: &message,
+            warnings: &warnings,
+            candidates: &items[..shown],
+            truncated: shown < items.len(),
+        })
+    });
+    let written = outcome.entry.iter().filter(|_| decision.writes());
+    let touched = written.chain(candidates[..shown].iter().map(|candidate| &candidate.entry));
+    Reply::new(text, question.map_or(decision.status(), Question::cause), touched)
+}
+
+fn message(Outcome { decision, entry, .. }: &Outcome) -> String {
+    let entry = entry.as_ref();
+    let review = if entry.is_some_and(Entry::awaits_review) {
+        " It now awaits a person's review."
+    } else {
+        ""
+    };
+    match decision {
+        Decision::Created => "Created.".to_owned(),
+        Decision::Updated => format!("Updated; the earlier text stays in the history.{review}"),
+        Decision::Restored => format!(
+            "This slug was in the trash. It is restored with your text, not curated; the deleted state stays in the history.{review}"
+        ),
+        Decision::Trashed => format!("Moved to the trash, where a person can restore it for 30 days.{review}"),
+        Decision::Unchanged if entry.is_some_and(Entry::is_live) => "The entry already says this. Nothing to do.".to_owned(),
+        Decision::Unchanged => "The entry is in the trash already. Nothing to do.".to_owned(),
+        Decision::Ask(Question::Curated(curated)) => format!(
+            "Nothing was written: a person has checked \"{}\". If it is provably wrong, repeat the call with \
+             override_curated: true and a reason, and a person will review it. Otherwise leave it, and tell the user.",
+            curated.slug
+        ),
+        Decision::Ask(Question::Shrinks { from_chars, to_chars }) => format!(
+            "Nothing was written: the entry would shrink from {from_chars} to {to_chars} characters, and one get returns \
+             only a part of it. Change it with append or replace_text, or read all of it (follow next_offset) and repeat \
+             the call with allow_shrink: true."
+        ),
+        Decision::Ask(Question::SimilarTitle(_)) => "Nothing was written: this topic may have an entry already. Read the \
+             candidates with get. If one is the same topic, update it with its slug and expected_version. Only if none \
+             is, repeat the call with force: true."
+            .to_owned(),
+    }
+}
+
+fn warning(warning: &Warning) -> String {
+    match warning {
+        Warning::DanglingLinks(slugs) => {
+            let slugs: Vec<&str> = slugs.iter().map(Slug::as_str).collect();
+            format!("Dangling links, to entries that do not exist: {}. Correct them, or write those entries.", slugs.join(", "))
+        }
+        Warning::DatedSlug => {
+            "The slug holds a date or a version. Keep one entry for a topic and update it; its history is kept.".to_owned()
+        }
+        Warning::ReplacedAuthor(author) => {
+            format!("This replaced the text by {author} without expected_version. Next time get the entry first and send its version.")
+        }
+    }
+}

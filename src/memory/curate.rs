@@ -1,0 +1,114 @@
+//! The review queue and a person's decisions on it. Each decision names the version that the
+//! person saw, and fails with a conflict if another has been written since.
+
+use super::ledger::{Change, Ledger};
+use super::{history, lookup};
+use crate::Munin;
+use crate::access::{Actor, Role};
+use crate::entry::decision::check_version;
+use crate::entry::{Entry, ReviewCause};
+use crate::error::{Error, Problem, Result};
+use crate::store::audit::Action;
+pub use crate::store::listing::Section;
+use crate::store::versions;
+
+#[derive(Clone, Debug)]
+pub struct Queue {
+    pub items: Vec<(Section, Entry)>,
+    /// The size of each section, in the queue's order.
+    pub sizes: [(Section, i64); 3],
+}
+
+pub async fn queue(munin: &Munin, actor: &Actor, mut offset: i64, limit: i64) -> Result<Queue> {
+    actor.require_person(Role::Read)?;
+    let (project, now) = (actor.project().id, munin.now());
+    let mut tx = munin.store.read_consistently().await?;
+    let mut sizes =
+        [Section::Awaiting, Section::Unchecked, Section::Stale].map(|section| (section, 0));
+    let mut items = Vec::new();
+    for (section, size) in &mut sizes {
+        *size = section.count(&mut tx, project, now).await?;
+        let room = limit - items.len() as i64;
+        if offset < *size && room > 0 {
+            let page = section.page(&mut tx, project, now, offset, room).await?;
+            items.extend(page.into_iter().map(|entry| (*section, entry)));
+        }
+        offset = (offset - *size).max(0);
+    }
+    Ok(Queue { items, sizes })
+}
+
+/// How many entries await review. Cheap enough for every page.
+pub async fn awaiting(munin: &Munin, actor: &Actor) -> Result<i64> {
+    Section::Awaiting.count(&mut *munin.store.read().await?, actor.project().id, munin.now()).await
+}
+
+/// Sets or clears the curated mark. Setting it again confirms a stale entry.
+pub async fn set_curated(
+    munin: &Munin,
+    actor: &Actor,
+    slug: &str,
+    version: i64,
+    curated: bool,
+) -> Result<Entry> {
+    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
+    let entry = lookup::live(ledger.conn(), actor, "slug", slug).await?.entry;
+    check_version(&entry, Some(version))?;
+    let entry = mark(&mut ledger, actor, &entry, curated).await?;
+    ledger.commit().await?;
+    Ok(entry)
+}
+
+pub(super) async fn mark(
+    ledger: &mut Ledger<'_>,
+    actor: &Actor,
+    entry: &Entry,
+    curated: bool,
+) -> Result<Entry> {
+    let mut after = entry.clone();
+    let action = match (curated, entry.marks.curated) {
+        (true, _) => {
+            after.curate(actor.name(), ledger.now);
+            Action::Curate
+        }
+        (false, true) => {
+            after.marks.curated = false;
+            after.marks.curated_version = None;
+            Action::Uncurate
+        }
+        (false, false) => return Ok(after),
+    };
+    ledger.record(Change::marks(action, entry, after)).await
+}
+
+/// Takes back what agents did: the entry is live, curated and as it was last curated. What an agent
+/// brought back from the trash returns there.
+pub async fn revert(munin: &Munin, actor: &Actor, slug: &str, version: i64) -> Result<Entry> {
+    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
+    let now = ledger.now;
+    let before = lookup::any(ledger.conn(), actor, "slug", slug).await?;
+    let entry = &before.entry;
+    check_version(entry, Some(version))?;
+
+    let reverted = if entry.marks.review_cause == Some(ReviewCause::Revived) {
+        let mut after = entry.clone();
+        after.marks.trash(actor.name(), true, now);
+        after.marks.settle_review();
+        ledger.record(Change::marks(Action::Revert, entry, after)).await?
+    } else {
+        let curated = match entry.marks.curated_version {
+            Some(version) => versions::text(ledger.conn(), entry.id, version).await?,
+            None => None,
+        };
+        let text = curated.ok_or_else(|| Error::invalid("slug", Problem::NothingToRevertTo))?;
+        let mut change = history::return_to(Action::Revert, &before, &text, actor, now);
+        change.after.marks.untrash(now);
+        if entry.marks.review_cause == Some(ReviewCause::Superseded) {
+            (change.after.marks.successor_id, change.after.superseded_by) = (None, None);
+        }
+        change.after.curate(actor.name(), now);
+        ledger.record(change).await?
+    };
+    ledger.commit().await?;
+    Ok(reverted)
+}

@@ -1,0 +1,90 @@
+//! Earlier versions, which only people see.
+
+use super::ledger::{Change, Ledger};
+use super::{Paged, lookup};
+use crate::Munin;
+use crate::access::{Actor, Role};
+use crate::entry::decision::check_version;
+use crate::entry::{Entry, FullEntry, Text, Version};
+use crate::error::{Error, Kind, Result};
+use crate::store::audit::Action;
+use crate::store::versions;
+use crate::time::Timestamp;
+
+/// Newest first.
+pub async fn versions(
+    munin: &Munin,
+    actor: &Actor,
+    slug: &str,
+    offset: i64,
+    limit: i64,
+) -> Result<Paged<Version>> {
+    actor.require_person(Role::Read)?;
+    let mut conn = munin.store.read().await?;
+    let entry = lookup::any(&mut conn, actor, "slug", slug).await?.entry;
+    let items = versions::list(&mut conn, entry.id, entry.version - offset, limit).await?;
+    Ok(Paged { items, total: entry.version })
+}
+
+/// The text is `None` if the version was erased.
+pub async fn version(
+    munin: &Munin,
+    actor: &Actor,
+    slug: &str,
+    version: i64,
+) -> Result<(Version, Option<Text>)> {
+    actor.require_person(Role::Read)?;
+    let mut conn = munin.store.read().await?;
+    let entry = lookup::any(&mut conn, actor, "slug", slug).await?.entry;
+    let line = versions::list(&mut conn, entry.id, version, 1)
+        .await?
+        .pop()
+        .filter(|line| line.version == version);
+    let line = line.ok_or_else(|| Error::not_found(Kind::Version, version))?;
+    Ok((line, versions::text(&mut conn, entry.id, version).await?))
+}
+
+/// Writes the text of `version` as the next version. `seen` is the current one as the person saw it.
+pub async fn restore(
+    munin: &Munin,
+    actor: &Actor,
+    slug: &str,
+    version: i64,
+    seen: i64,
+) -> Result<Entry> {
+    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
+    let before = lookup::any(ledger.conn(), actor, "slug", slug).await?;
+    check_version(&before.entry, Some(seen))?;
+    let text = versions::text(ledger.conn(), before.entry.id, version).await?;
+    let text = text.ok_or_else(|| Error::not_found(Kind::Version, version))?;
+
+    let mut change = return_to(Action::Restore, &before, &text, actor, ledger.now);
+    if !before.entry.is_live() {
+        change.after.marks.untrash(ledger.now);
+    }
+    change.after.marks.settle_review();
+    // A person has checked this very text before.
+    if before.entry.marks.curated_version == Some(version) {
+        change.after.curate(actor.name(), ledger.now);
+    }
+    let reason = format!("← v{version}");
+    let entry = ledger.record(change.because(&*reason)).await?;
+    ledger.commit().await?;
+    Ok(entry)
+}
+
+/// The change that makes an entry say `text`: a new version, unless it does so already.
+pub(super) fn return_to<'a>(
+    action: Action,
+    before: &'a FullEntry,
+    text: &'a Text,
+    actor: &Actor,
+    now: Timestamp,
+) -> Change<'a> {
+    let entry = &before.entry;
+    if before.says(text) {
+        Change::marks(action, entry, entry.clone())
+    } else {
+        Change::version(action, Some(entry), entry.revised(text, actor.author(), now), text)
+    }
+}

@@ -1,0 +1,48 @@
+//! From the slug in a call to an entry, or to an error that offers a way on.
+
+use crate::access::Actor;
+use crate::entry::{FullEntry, Slug, secrets};
+use crate::error::{Error, Kind, Result};
+use crate::store::{Conn, entries, slugs};
+
+/// Live or trashed.
+pub async fn any(
+    conn: &mut Conn,
+    actor: &Actor,
+    field: &'static str,
+    slug: &str,
+) -> Result<FullEntry> {
+    let parsed = Slug::parse(field, &secrets::redact(slug))?;
+    match entries::by_slug(conn, actor.project().id, &parsed).await? {
+        Some(found) => Ok(found),
+        None => Err(missing(conn, actor, &parsed).await),
+    }
+}
+
+pub async fn live(
+    conn: &mut Conn,
+    actor: &Actor,
+    field: &'static str,
+    slug: &str,
+) -> Result<FullEntry> {
+    let found = any(conn, actor, field, slug).await?;
+    // Under the slug that was asked for, so that a trashed entry looks like none at all.
+    if found.entry.is_live() {
+        Ok(found)
+    } else {
+        Err(missing(conn, actor, &Slug::derive(slug)).await)
+    }
+}
+
+pub async fn missing(conn: &mut Conn, actor: &Actor, slug: &Slug) -> Error {
+    let error = async {
+        let (known, slug) = (slugs::all_live(conn, actor.project().id).await?, slug.clone());
+        let suggest = move || Error::NotFound {
+            kind: Kind::Entry,
+            suggestions: slug.nearest(known.split_whitespace()),
+            name: slug.to_string(),
+        };
+        Ok(tokio::task::spawn_blocking(suggest).await?)
+    };
+    error.await.unwrap_or_else(|failure| failure)
+}

@@ -1,0 +1,27 @@
+//! The use cases for entries. The doors (MCP, pages, command line) reach entries only through these.
+
+pub mod curate;
+pub mod duplicates;
+pub mod forget;
+pub mod history;
+pub mod ledger;
+pub mod organise;
+pub mod read;
+pub mod recall;
+pub mod recorder;
+pub mod related;
+pub mod remember;
+pub mod reports;
+pub mod trace;
+pub mod trash;
+pub mod undo;
+pub mod upkeep;
+
+mod lookup;
+
+/// One page of a longer list.
+#[derive(Clone, Debug)]
+pub struct Paged<T> {
+    pub items: Vec<T>,
+    pub total: i64,
+}

@@ -1,0 +1,256 @@
+//! Writing an entry, by an agent or in the editor. The decision and the write are one transaction.
+
+mod request;
+mod target;
+
+use self::request::Checked;
+pub use self::request::{EditorOptions, Mode, Remember};
+use self::target::Target;
+use super::ledger::{Change, Ledger};
+use super::{duplicates, lookup, recorder};
+use crate::Munin;
+use crate::access::{Actor, Role};
+use crate::entry::decision::{self, Decision, Situation};
+use crate::entry::{Entry, ReviewCause, Slug, Text};
+use crate::error::{Error, Problem, Result};
+use crate::store::audit::{self, Action};
+use crate::store::{Conn, entries, links};
+use crate::time::Timestamp;
+
+/// How long a repeated partial write counts as a retry.
+const RETRY_SECONDS: i64 = 600;
+const DANGLING_NAMED: i64 = 10;
+
+/// What came of a `remember` or `forget`.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub decision: Decision,
+    /// The entry's slug, or the one that it would get.
+    pub slug: Slug,
+    /// The entry as it is now; `None` if there is none.
+    pub entry: Option<Entry>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Warning {
+    DanglingLinks(Vec<Slug>),
+    DatedSlug,
+    /// An update without `expected_version` replaced this author's text.
+    ReplacedAuthor(String),
+}
+
+impl Outcome {
+    pub(super) fn about(entry: Entry, decision: Decision) -> Self {
+        Self { decision, slug: entry.slug.clone(), entry: Some(entry), warnings: Vec::new() }
+    }
+}
+
+pub async fn remember(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outcome> {
+    let subject = request.slug.clone().or_else(|| request.title.clone()).unwrap_or_default();
+    let reason = request.reason.clone();
+    let result = attempt(munin, actor, request).await;
+    recorder::note_if_refused(munin, actor, Action::Remember, &subject, reason.as_deref(), &result);
+    result
+}
+
+async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outcome> {
+    actor.require(Role::Write)?;
+    let request = request.check(actor)?;
+    // Searching is too slow to hold the write lock for, so it comes first and is best effort.
+    let may_create =
+        request.mode == Mode::Whole && request.guards.expected_version.unwrap_or(0) == 0;
+    let alike = match &request.title {
+        Some(title) if may_create && !request.guards.force => {
+            duplicates::alike(munin, actor, title, &request.content).await
+        }
+        _ => Vec::new(),
+    };
+
+    let mut ledger = Ledger::begin(munin, actor).await?;
+    let now = ledger.now;
+    let Target { slug, entry: target, namesake } =
+        target::find(ledger.conn(), actor, &request).await?;
+    let before = target.as_ref().map(|target| &target.entry);
+    let fingerprint = request.fingerprint(actor);
+    if let (Some(entry), Some(fingerprint)) = (before, &fingerprint)
+        && audit::has_fingerprint(
+            ledger.conn(),
+            entry.id,
+            fingerprint,
+            now.plus_seconds(-RETRY_SECONDS),
+        )
+        .await?
+    {
+        return Ok(Outcome::about(entry.clone(), Decision::Unchanged));
+    }
+    if let Some(entry) = before.filter(|_| request.mode != Mode::Whole) {
+        // A passage that someone else has edited away is a conflict before it is missing.
+        decision::check_version(entry, request.guards.expected_version)?;
+    }
+
+    let text = request.text(target.as_ref())?;
+    let predecessor = predecessor(ledger.conn(), actor, &request, before).await?;
+    let candidates = match before {
+        None if !request.guards.force => {
+            target::candidates(
+                ledger.conn(),
+                actor,
+                &text.title,
+                namesake,
+                alike,
+                predecessor.as_ref(),
+            )
+            .await?
+        }
+        _ => Vec::new(),
+    };
+    let situation = Situation {
+        target: target.as_ref(),
+        text: &text,
+        changes_expiry: new_expiry(&request, before, now)?.is_some(),
+        predecessor: predecessor.as_ref(),
+        candidates,
+        budget: ledger.budget().await?,
+    };
+    let decision = decision::remember(situation, request.guards)?;
+    let action = match (&decision, before) {
+        (Decision::Unchanged, Some(entry)) if actor.is_person() => {
+            let entry =
+                super::curate::mark(&mut ledger, actor, entry, request.editor.curated).await?;
+            ledger.commit().await?;
+            return Ok(Outcome::about(entry, decision));
+        }
+        (Decision::Created, _) => Action::Create,
+        (Decision::Updated, _) => Action::Update,
+        (Decision::Restored, _) => Action::Restore,
+        _ => {
+            let entry = before.filter(|entry| entry.is_live()).cloned();
+            return Ok(Outcome { decision, slug, entry, warnings: Vec::new() });
+        }
+    };
+
+    let reason = request.reason.as_deref();
+    let after = next_state(actor, &request, before, slug, &text, now)?;
+    let change =
+        Change { fingerprint, ..Change::version(action, before, after, &text).because(reason) };
+    let entry = ledger.record(change).await?;
+    if let Some(old) = &predecessor {
+        let superseded = superseded(old, &entry, actor, reason, now);
+        ledger.record(Change::marks(Action::Supersede, old, superseded).because(reason)).await?;
+    }
+    let warnings = warnings(ledger.conn(), actor, &request, before, &entry, &text).await?;
+    ledger.commit().await?;
+    Ok(Outcome { warnings, ..Outcome::about(entry, decision) })
+}
+
+/// The entry that this call would newly supersede.
+async fn predecessor(
+    conn: &mut Conn,
+    actor: &Actor,
+    request: &Checked,
+    target: Option<&Entry>,
+) -> Result<Option<Entry>> {
+    let Some(slug) = &request.supersedes else { return Ok(None) };
+    let old = lookup::live(conn, actor, "supersedes", slug).await?.entry;
+    let Some(target) = target else { return Ok(Some(old)) };
+    if entries::leads_to(conn, target.id, old.id).await? {
+        return Err(Error::invalid("supersedes", Problem::Cycle));
+    }
+    Ok((old.marks.successor_id != Some(target.id) || !target.is_live()).then_some(old))
+}
+
+/// The expiry that the call sets, if it differs from the one that the entry has.
+fn new_expiry(
+    request: &Checked,
+    before: Option<&Entry>,
+    now: Timestamp,
+) -> Result<Option<Option<Timestamp>>> {
+    let current = before.filter(|entry| entry.is_live()).and_then(|entry| entry.marks.expires_at);
+    let changed = request.expires.filter(|wanted| *wanted != current);
+    match changed {
+        Some(Some(at)) if at < now.plus_days(1) => Err(Error::invalid("expires", Problem::TooSoon)),
+        _ => Ok(changed),
+    }
+}
+
+fn next_state(
+    actor: &Actor,
+    request: &Checked,
+    before: Option<&Entry>,
+    slug: Slug,
+    text: &Text,
+    now: Timestamp,
+) -> Result<Entry> {
+    let mut after = match before {
+        Some(before) => before.revised(text, actor.author(), now),
+        None => Entry::first(actor.project().id, slug, text, actor.author(), now),
+    };
+    if !after.is_live() {
+        after.marks.untrash(now);
+        after.marks.clear_expiry();
+    }
+    if let Some(expiry) = new_expiry(request, before, now)? {
+        after.marks.expires_at = expiry;
+        after.marks.expiry_by_agent = expiry.is_some() && !actor.is_person();
+    }
+
+    if actor.is_person() {
+        after.marks.settle_review();
+        if request.editor.curated {
+            after.curate(actor.name(), now);
+        }
+    } else if let Some(before) = before {
+        let cause = if before.marks.trashed_by_person {
+            Some(ReviewCause::Revived)
+        } else {
+            before.marks.curated.then_some(ReviewCause::Overridden)
+        };
+        if let Some(cause) = cause {
+            // Writing over what it has just forgotten needs no reason, so the earlier one stays.
+            let reason = request.reason.as_deref().or(before.marks.review_reason.as_deref());
+            after.marks.ask_review(cause, actor.name(), reason, now);
+        }
+    }
+    Ok(after)
+}
+
+fn superseded(
+    old: &Entry,
+    successor: &Entry,
+    actor: &Actor,
+    reason: Option<&str>,
+    now: Timestamp,
+) -> Entry {
+    let mut after = old.clone();
+    after.marks.successor_id = Some(successor.id);
+    if old.marks.curated && !actor.is_person() {
+        after.marks.curated = false;
+        after.marks.ask_review(ReviewCause::Superseded, actor.name(), reason, now);
+    }
+    after
+}
+
+async fn warnings(
+    conn: &mut Conn,
+    actor: &Actor,
+    request: &Checked,
+    before: Option<&Entry>,
+    entry: &Entry,
+    text: &Text,
+) -> Result<Vec<Warning>> {
+    let mut warnings = Vec::new();
+    if text.content.contains("[[") {
+        let dangling = links::targets(conn, entry.id, true, DANGLING_NAMED).await?;
+        warnings.extend((!dangling.is_empty()).then_some(Warning::DanglingLinks(dangling)));
+    }
+    let is_blind = request.mode == Mode::Whole && request.guards.expected_version.is_none();
+    match before {
+        None if entry.slug.is_dated_or_versioned() => warnings.push(Warning::DatedSlug),
+        Some(before) if is_blind && before.is_live() && !before.is_by(actor.author()) => {
+            warnings.push(Warning::ReplacedAuthor(before.author.clone()));
+        }
+        _ => {}
+    }
+    Ok(warnings)
+}

@@ -1,0 +1,107 @@
+//! Which entry a write is about.
+
+use super::request::{Checked, Mode};
+use crate::access::Actor;
+use crate::entry::decision::Candidate;
+use crate::entry::{Entry, FullEntry, Slug, similar, text};
+use crate::error::{Error, Problem, Result};
+use crate::memory::lookup;
+use crate::store::{Conn, entries, slugs, titles};
+
+const MAX_CANDIDATES: usize = 5;
+
+pub(super) struct Target {
+    /// The entry's current slug, or the one that a new entry would get.
+    pub slug: Slug,
+    pub entry: Option<FullEntry>,
+    /// A live entry that the title led to, but that the writer may not have meant.
+    pub namesake: Option<Entry>,
+}
+
+pub(super) async fn find(conn: &mut Conn, actor: &Actor, request: &Checked) -> Result<Target> {
+    let target = match (&request.slug, &request.title) {
+        (Some(slug), _) => {
+            let entry = entries::by_slug(conn, actor.project().id, slug).await?;
+            if request.editor.create && entry.is_some() {
+                return Err(Error::invalid("slug", Problem::Taken));
+            }
+            let slug = entry.as_ref().map_or(slug, |found| &found.entry.slug).clone();
+            Target { slug, entry, namesake: None }
+        }
+        (None, Some(title)) => by_title(conn, actor, title, request).await?,
+        (None, None) => return Err(Error::invalid("slug", Problem::Missing)),
+    };
+    let is_missing = match &target.entry {
+        Some(found) => !found.entry.is_live() && request.mode != Mode::Whole,
+        None => request.mode != Mode::Whole || request.guards.expected_version > Some(0),
+    };
+    if is_missing { Err(lookup::missing(conn, actor, &target.slug).await) } else { Ok(target) }
+}
+
+async fn by_title(
+    conn: &mut Conn,
+    actor: &Actor,
+    title: &str,
+    request: &Checked,
+) -> Result<Target> {
+    let (project, derived) = (actor.project().id, Slug::derive(title));
+    let found = match entries::by_title(conn, project, title, actor.author()).await? {
+        Some(found) => Some(found),
+        None => entries::by_slug(conn, project, &derived).await?,
+    };
+    let Some(found) = found else {
+        return Ok(Target { slug: derived, entry: None, namesake: None });
+    };
+
+    let entry = &found.entry;
+    // Replacing another author's live text takes some sign that the writer knows it.
+    let is_deliberate = entry.is_by(actor.author())
+        || request.guards.expected_version.is_some()
+        || request.mode != Mode::Whole
+        || !entry.is_live();
+    if text::title_key(&entry.title) == text::title_key(title)
+        && is_deliberate
+        && !request.editor.create
+    {
+        return Ok(Target { slug: entry.slug.clone(), entry: Some(found), namesake: None });
+    }
+    let slug = slugs::free(conn, project, &derived).await?;
+    Ok(Target { slug, entry: None, namesake: Some(found.entry).filter(Entry::is_live) })
+}
+
+/// What a new entry may duplicate: its namesake, similar titles, then `alike` (similar content).
+/// The entry that it is to supersede is no duplicate.
+pub(super) async fn candidates(
+    conn: &mut Conn,
+    actor: &Actor,
+    title: &str,
+    namesake: Option<Entry>,
+    alike: Vec<Candidate>,
+    predecessor: Option<&Entry>,
+) -> Result<Vec<Candidate>> {
+    let project = actor.project().id;
+    let mut similar_titles: Vec<Candidate> = (titles::near(conn, project, title)
+        .await?
+        .into_iter())
+    .filter_map(|entry| {
+        Some(Candidate { matched_words: similar::matched_words(title, &entry.title)?, entry })
+    })
+    .collect();
+    similar_titles.sort_by_key(|candidate| std::cmp::Reverse(candidate.matched_words.len()));
+    let namesake = namesake.map(|entry| Candidate {
+        matched_words: similar::shared_words(title, &entry.title),
+        entry,
+    });
+
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for candidate in namesake.into_iter().chain(similar_titles).chain(alike) {
+        let id = candidate.entry.id;
+        if predecessor.is_none_or(|old| old.id != id)
+            && candidates.iter().all(|known| known.entry.id != id)
+        {
+            candidates.push(candidate);
+        }
+    }
+    candidates.truncate(MAX_CANDIDATES);
+    Ok(candidates)
+}

@@ -1,0 +1,82 @@
+//! The trash, and erasing for good.
+
+use super::ledger::{Change, Ledger};
+use super::{Paged, lookup};
+use crate::Munin;
+use crate::access::{Actor, Role};
+use crate::entry::Entry;
+use crate::error::{Error, Kind, Problem, Result};
+use crate::store::audit::{self, Action, Record};
+use crate::store::{entries, erasure, listing};
+
+/// The most recently trashed first.
+pub async fn list(munin: &Munin, actor: &Actor, offset: i64, limit: i64) -> Result<Paged<Entry>> {
+    actor.require_person(Role::Read)?;
+    let mut conn = munin.store.read().await?;
+    let items = listing::trash(&mut conn, actor.project().id, offset, limit).await?;
+    Ok(Paged { items, total: listing::trash_count(&mut conn, actor.project().id).await? })
+}
+
+/// Brings an entry back as it was, curated mark included.
+pub async fn restore(munin: &Munin, actor: &Actor, slug: &str) -> Result<Entry> {
+    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
+    let before = lookup::any(ledger.conn(), actor, "slug", slug).await?.entry;
+    if before.is_live() {
+        return Ok(before);
+    }
+    let mut after = before.clone();
+    after.marks.untrash(ledger.now);
+    // An agent's text that it trashed as well still needs its review.
+    if after.marks.curated {
+        after.marks.settle_review();
+    }
+    let entry = ledger.record(Change::marks(Action::Restore, &before, after)).await?;
+    ledger.commit().await?;
+    Ok(entry)
+}
+
+/// Purges all that does not await review, and says how many that were.
+pub async fn empty(munin: &Munin, actor: &Actor) -> Result<usize> {
+    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
+    let mut trashed = listing::trash(ledger.conn(), actor.project().id, 0, i64::MAX).await?;
+    trashed.retain(|entry| !entry.awaits_review());
+    for entry in &trashed {
+        ledger.purge(entry).await?;
+    }
+    ledger.commit().await?;
+    Ok(trashed.len())
+}
+
+/// Removes an entry, or one earlier version of it, from the database file, its WAL and the index.
+/// It rewrites the database, so it is for leaked secrets, not for tidying.
+pub async fn erase(munin: &Munin, actor: &Actor, slug: &str, version: Option<i64>) -> Result<()> {
+    actor.require_person(Role::Admin)?;
+    // Records that name the entry must be in the database to be blanked there.
+    munin.recorder.flush(&munin.store).await?;
+    let mut ledger = Ledger::begin(munin, actor).await?;
+    let entry = lookup::any(ledger.conn(), actor, "slug", slug).await?.entry;
+    let record = ledger.about(Action::Erase, &entry);
+    let record = match version {
+        None => {
+            erasure::blank_records(ledger.conn(), entry.id).await?;
+            entries::delete(ledger.conn(), &entry).await?;
+            Record { subject: String::new(), version: None, ..record }
+        }
+        Some(version) if version == entry.version => {
+            return Err(Error::invalid("version", Problem::CurrentVersion));
+        }
+        Some(version) if (1..entry.version).contains(&version) => {
+            erasure::blank_version(ledger.conn(), entry.id, version).await?;
+            Record { version: Some(version), ..record }
+        }
+        Some(version) => return Err(Error::not_found(Kind::Version, version)),
+    };
+    audit::insert(ledger.conn(), &record).await?;
+    erasure::announce(ledger.conn()).await?;
+    ledger.commit().await?;
+    erasure::scrub(&munin.store).await?;
+    match munin.search() {
+        Ok(search) => search.persist().await,
+        Err(_) => Ok(()),
+    }
+}

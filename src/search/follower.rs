@@ -1,0 +1,237 @@
+//! Keeps the view level with the database, and writes it to disk in batches.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::RwLock;
+use tokio::sync::{Mutex, watch};
+use tokio::task::spawn_blocking;
+use tokio_util::sync::CancellationToken;
+
+use super::disk::{Disk, Stamp};
+use super::document::Document;
+use super::ranking::{self, Query, Ranking};
+use super::view::{Pending, View};
+use crate::entry::{EntryId, ProjectId};
+use crate::error::Result;
+use crate::store::{Store, changes};
+
+/// How soon the command line's writes are noticed without a search that needs them.
+const POLL: Duration = Duration::from_millis(500);
+const CHANGES_PER_READ: i64 = 128;
+/// A commit costs about ten writes, so it waits for this many changes or this long.
+const COMMIT_BACKLOG: usize = 256;
+const COMMIT_AFTER: Duration = Duration::from_secs(5);
+/// While catching up on many changes, larger commits mean fewer merges.
+const BULK_BACKLOG: usize = 2_000;
+
+#[derive(Clone)]
+pub struct Search(Arc<Shared>);
+
+struct Shared {
+    store: Store,
+    disk: Disk,
+    view: RwLock<View>,
+    /// Held while changes are read and applied.
+    reading: Mutex<()>,
+    /// What the folder holds, or `None` if it must be made anew. Held during a commit.
+    committed: Mutex<Option<Stamp>>,
+    changed: watch::Sender<()>,
+}
+
+impl Search {
+    /// Loads the index, or starts an empty one where it is missing, damaged or of another history.
+    pub async fn open(store: Store, path: PathBuf) -> Result<Self> {
+        let database = changes::position(&mut *store.read().await?).await?;
+        let existed = path.exists();
+        let shared = Arc::new(Shared {
+            store,
+            disk: Disk::new(path),
+            view: RwLock::default(),
+            reading: Mutex::default(),
+            committed: Mutex::default(),
+            changed: watch::Sender::default(),
+        });
+        let loading = Arc::clone(&shared);
+        // A damaged file can also make tantivy panic.
+        match spawn_blocking(move || loading.disk.load()).await {
+            Ok(Ok((stamp, segments))) if stamp.leads_to(database) => {
+                *shared.view.write() = View::new(segments, stamp.last_change);
+                *shared.committed.lock().await = Some(stamp);
+            }
+            _ if database.last_change > 0 => {
+                tracing::info!(existed, "rebuilding the index from the database")
+            }
+            _ => {}
+        }
+        Ok(Self(shared))
+    }
+
+    pub fn wake(&self) {
+        self.0.changed.send_replace(());
+    }
+
+    /// Signals each write of this process.
+    pub fn subscribe(&self) -> watch::Receiver<()> {
+        self.0.changed.subscribe()
+    }
+
+    /// How many change numbers the view is behind the database.
+    pub async fn lag(&self) -> Result<i64> {
+        let database = changes::position(&mut *self.0.store.read().await?).await?;
+        Ok((database.last_change - self.0.view.read().last_change()).max(0))
+    }
+
+    /// Afterwards the view holds every write to this project that was answered before.
+    pub async fn catch_up_on(&self, project: ProjectId) -> Result<()> {
+        let wanted = changes::last_in_project(&mut *self.0.store.read().await?, project).await?;
+        self.catch_up_to(wanted).await
+    }
+
+    pub fn rank(
+        &self,
+        project: ProjectId,
+        query: &Query,
+        is_allowed: &dyn Fn(EntryId) -> bool,
+        limit: usize,
+    ) -> Result<Ranking> {
+        ranking::rank(&self.0.view.read(), project, query, is_allowed, limit)
+    }
+
+    /// Catches up, and puts everything on disk.
+    pub async fn persist(&self) -> Result<()> {
+        let database = changes::position(&mut *self.0.store.read().await?).await?;
+        self.catch_up_to(database.last_change).await?;
+        self.commit(database.erasures).await
+    }
+
+    /// The background job.
+    pub async fn follow(&self, stop: CancellationToken) {
+        let mut changed = self.subscribe();
+        let (mut tried_at, mut failing) = (Instant::now(), false);
+        while !stop.is_cancelled() {
+            let step = async {
+                let database = changes::position(&mut *self.0.store.read().await?).await?;
+                self.catch_up_to(database.last_change).await?;
+                let is_full = self.0.view.read().backlog() >= COMMIT_BACKLOG;
+                if (is_full && !failing) || tried_at.elapsed() >= COMMIT_AFTER {
+                    tried_at = Instant::now();
+                    self.commit(database.erasures).await?;
+                    failing = false;
+                }
+                Ok::<_, crate::Error>(())
+            };
+            let Some(result) = stop.run_until_cancelled(step).await else { return };
+            if let Err(error) = result
+                && !std::mem::replace(&mut failing, true)
+            {
+                tracing::warn!(
+                    cause = error.detail(),
+                    "the index cannot be saved; search goes on from memory"
+                );
+            }
+            stop.run_until_cancelled(tokio::time::timeout(POLL, changed.changed())).await;
+        }
+    }
+
+    async fn catch_up_to(&self, wanted: i64) -> Result<()> {
+        let is_level = || self.0.view.read().last_change() >= wanted;
+        while !is_level() {
+            let turn = self.0.reading.lock().await;
+            let from = self.0.view.read().last_change();
+            if from >= wanted {
+                break;
+            }
+            let batch =
+                changes::since(&mut *self.0.store.read().await?, from, CHANGES_PER_READ).await?;
+            if batch.is_empty() {
+                break;
+            }
+            let analyse = move || {
+                let pending = |change: changes::Change| {
+                    (
+                        change.entry_id,
+                        Pending {
+                            document: Document::new(&change).map(Arc::new),
+                            number: change.number,
+                        },
+                    )
+                };
+                batch.into_iter().map(pending).collect::<Vec<_>>()
+            };
+            let analysed = spawn_blocking(analyse).await?;
+            let crossed = {
+                let mut view = self.0.view.write();
+                let before = view.backlog();
+                analysed.into_iter().for_each(|(entry, change)| view.apply(entry, change));
+                before / BULK_BACKLOG != view.backlog() / BULK_BACKLOG
+            };
+            drop(turn);
+            // A search needs no disk, so a failure here is the background job's to report.
+            if crossed {
+                self.commit(0).await.ok();
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs to its end even if the caller is dropped. Erasures up to `erasures` leave the files.
+    async fn commit(&self, erasures: i64) -> Result<()> {
+        let shared = Arc::clone(&self.0);
+        tokio::spawn(async move {
+            let mut committed = shared.committed.lock().await;
+            let database = changes::position(&mut *shared.store.read().await?).await?;
+            let (worker, known) = (Arc::clone(&shared), *committed);
+            let result =
+                spawn_blocking(move || worker.write(known, Stamp::empty(database), erasures)).await;
+            match result.unwrap_or_else(|panic| Err(panic.into())) {
+                Ok(stamp) => *committed = Some(stamp),
+                Err(error) => {
+                    if known.is_some_and(|known| !shared.disk.holds(known)) {
+                        tracing::warn!(
+                            "the index folder has changed under the server; rebuilding it"
+                        );
+                        let _turn = shared.reading.lock().await;
+                        (*shared.view.write(), *committed) = (View::default(), None);
+                    }
+                    return Err(error);
+                }
+            }
+            Ok(())
+        })
+        .await?
+    }
+}
+
+impl Shared {
+    fn write(&self, committed: Option<Stamp>, empty: Stamp, erasures: i64) -> Result<Stamp> {
+        let view = self.view.read();
+        let changes: Vec<_> =
+            view.pending().map(|(entry, change)| (entry, change.document.clone())).collect();
+        let mut stamp = committed.unwrap_or(empty);
+        let compact = erasures > stamp.erasures;
+        (stamp.last_change, stamp.erasures) = (view.last_change(), stamp.erasures.max(erasures));
+        drop(view);
+        match committed {
+            Some(committed) if !self.disk.holds(committed) => {
+                return Err(crate::Error::unavailable("the index is damaged"));
+            }
+            Some(committed) if committed == stamp => return Ok(stamp),
+            Some(_) => {}
+            None => self.disk.reset()?,
+        }
+
+        let mut next = View::new(self.disk.commit(&changes, stamp, compact)?, stamp.last_change);
+        let mut view = self.view.write();
+        for (entry, change) in
+            view.pending().filter(|(_, change)| change.number > stamp.last_change)
+        {
+            next.apply(entry, change.clone());
+        }
+        // The old view is freed after the lock is.
+        std::mem::swap(&mut *view, &mut next);
+        drop(view);
+        Ok(stamp)
+    }
+}

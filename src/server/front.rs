@@ -1,0 +1,61 @@
+//! What every request passes before it is routed: the `Host` check and the base path.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::{StatusCode, Uri};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use serde_json::json;
+
+use super::Site;
+
+pub async fn enter(
+    State(site): State<Arc<Site>>,
+    ConnectInfo(socket): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let mounted = strip_base(request.uri(), site.base_path());
+    let is_probe =
+        matches!(mounted.as_ref().unwrap_or(request.uri()).path(), "/healthz" | "/readyz");
+    if !is_probe && !site.allows_host(request.headers()) {
+        let message = "Munin does not answer to this host name. Start it with --public-url (MUNIN_PUBLIC_URL) set to the address that you use.";
+        return (
+            StatusCode::FORBIDDEN,
+            Json(json!({"status": "error", "code": "forbidden", "message": message})),
+        )
+            .into_response();
+    }
+    match mounted {
+        Some(uri) => *request.uri_mut() = uri,
+        None if is_probe => {}
+        None if request.uri().path() == "/" => {
+            return Redirect::temporary(&format!("{}/", site.base_path())).into_response();
+        }
+        None => {
+            let message = format!(
+                "Munin is mounted under {}. A proxy must pass that path on unchanged.",
+                site.base_path()
+            );
+            return (
+                StatusCode::NOT_FOUND,
+                Json(json!({"status": "error", "code": "not_found", "message": message})),
+            )
+                .into_response();
+        }
+    }
+    let peer = site.peer(socket.ip(), request.headers());
+    request.extensions_mut().insert(peer);
+    next.run(request).await
+}
+
+fn strip_base(uri: &Uri, base: &str) -> Option<Uri> {
+    match uri.path_and_query()?.as_str().strip_prefix(base)? {
+        rest if rest.starts_with('/') => rest.parse().ok(),
+        rest if rest.is_empty() || rest.starts_with('?') => format!("/{rest}").parse().ok(),
+        _ => None,
+    }
+}

@@ -1,0 +1,208 @@
+//! Single entries: finding one, and the one function that changes one.
+
+use super::{
+    Conn, changes, json_list, links, select_entries, select_full_entries, slugs, tags, titles,
+    versions,
+};
+use crate::entry::{Author, Entry, EntryId, FullEntry, ProjectId, Slug, text};
+use crate::error::Result;
+use crate::time::Timestamp;
+
+/// Live or trashed, by its current slug or a former one.
+pub async fn by_slug(
+    conn: &mut Conn,
+    project: ProjectId,
+    slug: &Slug,
+) -> Result<Option<FullEntry>> {
+    let sql = select_full_entries!(
+        "WHERE e.id = (SELECT entry_id FROM slugs WHERE project_id = $1 AND slug = $2)"
+    );
+    Ok(sqlx::query_as(sql).bind(project).bind(slug).fetch_optional(conn).await?)
+}
+
+/// Live or trashed.
+pub async fn by_id(conn: &mut Conn, project: ProjectId, id: EntryId) -> Result<Option<FullEntry>> {
+    let sql = select_full_entries!("WHERE e.id = $1 AND e.project_id = $2");
+    Ok(sqlx::query_as(sql).bind(id).bind(project).fetch_optional(conn).await?)
+}
+
+/// The live entry with this title: the author's own first, else the oldest.
+pub async fn by_title(
+    conn: &mut Conn,
+    project: ProjectId,
+    title: &str,
+    author: Author<'_>,
+) -> Result<Option<FullEntry>> {
+    let sql = select_full_entries!(
+        "WHERE e.project_id = $1 AND e.title_key = $2 AND e.trashed_at IS NULL ",
+        "ORDER BY (e.author = $3 AND e.origin = $4) DESC, (e.title = $5) DESC, e.id LIMIT 1"
+    );
+    let query = sqlx::query_as(sql).bind(project).bind(text::title_key(title));
+    Ok(query.bind(author.name).bind(author.origin).bind(title).fetch_optional(conn).await?)
+}
+
+// A unary `+` keeps the planner off the indexes that span the whole project.
+macro_rules! among_ids {
+    () => {
+        "WHERE e.id IN (SELECT value FROM json_each($1)) AND +e.project_id = $2 AND +e.trashed_at IS NULL"
+    };
+}
+
+/// Those of `ids` that are live, in no particular order.
+pub async fn live(conn: &mut Conn, project: ProjectId, ids: &[EntryId]) -> Result<Vec<Entry>> {
+    let sql = select_entries!(among_ids!());
+    Ok(sqlx::query_as(sql).bind(json_list(ids)).bind(project).fetch_all(conn).await?)
+}
+
+/// [`live`], with the content.
+pub async fn live_full(
+    conn: &mut Conn,
+    project: ProjectId,
+    ids: &[EntryId],
+) -> Result<Vec<FullEntry>> {
+    let sql = select_full_entries!(among_ids!());
+    Ok(sqlx::query_as(sql).bind(json_list(ids)).bind(project).fetch_all(conn).await?)
+}
+
+/// The live entries that `successor` supersedes.
+pub async fn predecessors(conn: &mut Conn, successor: EntryId) -> Result<Vec<Entry>> {
+    let sql = select_entries!("WHERE e.successor_id = $1 AND +e.trashed_at IS NULL ORDER BY e.id");
+    Ok(sqlx::query_as(sql).bind(successor).fetch_all(conn).await?)
+}
+
+/// Whether following successors from `from` reaches `to`. Trashed entries count, as they may return.
+pub async fn leads_to(conn: &mut Conn, from: EntryId, to: EntryId) -> Result<bool> {
+    let sql = "WITH RECURSIVE chain (id) AS (
+                   SELECT $1 UNION SELECT e.successor_id FROM entries e JOIN chain ON chain.id = e.id)
+               SELECT EXISTS (SELECT 1 FROM chain WHERE id = $2)";
+    Ok(sqlx::query_scalar(sql).bind(from).bind(to).fetch_one(conn).await?)
+}
+
+/// Live entries of any project whose expiry has come.
+pub async fn expired(conn: &mut Conn, now: Timestamp) -> Result<Vec<Entry>> {
+    let sql = select_entries!("WHERE e.expires_at <= $1 AND +e.trashed_at IS NULL");
+    Ok(sqlx::query_as(sql).bind(now).fetch_all(conn).await?)
+}
+
+/// Entries of any project that were trashed before `cutoff` and await no review.
+pub async fn purgeable(conn: &mut Conn, cutoff: Timestamp) -> Result<Vec<Entry>> {
+    let sql = select_entries!("WHERE e.trashed_at <= $1 AND e.review_cause IS NULL");
+    Ok(sqlx::query_as(sql).bind(cutoff).fetch_all(conn).await?)
+}
+
+/// The text of the version that an entry is about to name.
+#[derive(Clone, Copy)]
+pub struct NewVersion<'a> {
+    pub content: &'a str,
+    pub reason: Option<&'a str>,
+}
+
+/// Stores `after` with everything that is derived from it, and gives a new entry its id.
+pub async fn put(
+    conn: &mut Conn,
+    before: Option<&Entry>,
+    after: &mut Entry,
+    new_version: Option<NewVersion<'_>>,
+) -> Result<()> {
+    after.id = upsert(conn, before.map(|before| before.id), after).await?;
+    let after = &*after;
+    if let Some(NewVersion { content, reason }) = new_version {
+        versions::insert(conn, after, content, reason).await?;
+    }
+    let renamed = before.is_none_or(|before| before.slug != after.slug);
+    if renamed {
+        slugs::add(conn, after.project_id, &after.slug, after.id).await?;
+    }
+
+    let (was, is) =
+        (before.filter(|entry| entry.is_live()), Some(after).filter(|entry| entry.is_live()));
+    tags::replace(conn, was, is).await?;
+    let retitled = was.map(|entry| &entry.title) != is.map(|entry| &entry.title);
+    if retitled {
+        titles::replace(conn, was, is).await?;
+    }
+    if retitled || renamed {
+        links::reconsider(conn, after).await?;
+    }
+    if was.is_some() && (is.is_none() || new_version.is_some()) {
+        links::remove(conn, after.id).await?;
+    }
+    match (is, new_version) {
+        (Some(entry), Some(new)) => links::add(conn, entry, new.content).await?,
+        (Some(entry), None) if was.is_none() => {
+            if let Some(text) = versions::text(conn, entry.id, entry.version).await? {
+                links::add(conn, entry, &text.content).await?;
+            }
+        }
+        _ => {}
+    }
+    changes::note(conn, after.project_id, after.id).await
+}
+
+/// Removes an entry and its history for good.
+pub async fn delete(conn: &mut Conn, entry: &Entry) -> Result<()> {
+    tags::replace(conn, Some(entry).filter(|entry| entry.is_live()), None).await?;
+    sqlx::query("DELETE FROM entries WHERE id = $1").bind(entry.id).execute(&mut *conn).await?;
+    replace_successor(conn, entry.id, None).await?;
+    links::reconsider(conn, entry).await?;
+    changes::note(conn, entry.project_id, entry.id).await
+}
+
+pub async fn replace_successor(conn: &mut Conn, old: EntryId, new: Option<EntryId>) -> Result<()> {
+    let sql = "UPDATE entries SET successor_id = NULLIF($2, id) WHERE successor_id = $1";
+    sqlx::query(sql).bind(old).bind(new).execute(conn).await?;
+    Ok(())
+}
+
+async fn upsert(conn: &mut Conn, id: Option<EntryId>, entry: &Entry) -> Result<EntryId> {
+    macro_rules! columns {
+        () => {
+            "(project_id, slug, title, title_key, tags, version, author, origin, created_at, updated_at,
+              fresh_at, source, curated, curated_version, confirmed_at, confirmed_by, trashed_at,
+              trashed_by, trashed_by_person, review_cause, review_by, review_reason, review_since,
+              expires_at, expiry_by_agent, successor_id)"
+        };
+    }
+    macro_rules! values {
+        () => {
+            "($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20,
+              $21, $22, $23, $24, $25, $26)"
+        };
+    }
+    let sql = match id {
+        Some(_) => concat!("UPDATE entries SET ", columns!(), " = ", values!(), " WHERE id = $27"),
+        None => concat!("INSERT INTO entries ", columns!(), " VALUES ", values!()),
+    };
+    let marks = &entry.marks;
+    let query = sqlx::query(sql)
+        .bind(entry.project_id)
+        .bind(&entry.slug)
+        .bind(&entry.title)
+        .bind(text::title_key(&entry.title))
+        .bind(entry.tags.to_lines())
+        .bind(entry.version)
+        .bind(&entry.author)
+        .bind(entry.origin)
+        .bind(entry.created_at)
+        .bind(entry.updated_at)
+        .bind(entry.fresh_at())
+        .bind(&entry.source)
+        .bind(marks.curated)
+        .bind(marks.curated_version)
+        .bind(marks.confirmed_at)
+        .bind(&marks.confirmed_by)
+        .bind(marks.trashed_at)
+        .bind(&marks.trashed_by)
+        .bind(marks.trashed_by_person)
+        .bind(marks.review_cause)
+        .bind(&marks.review_by)
+        .bind(&marks.review_reason)
+        .bind(marks.review_since)
+        .bind(marks.expires_at)
+        .bind(marks.expiry_by_agent)
+        .bind(marks.successor_id);
+    Ok(match id {
+        Some(id) => query.bind(id).execute(conn).await.map(|_| id)?,
+        None => EntryId(query.execute(conn).await?.last_insert_rowid()),
+    })
+}

@@ -1,0 +1,227 @@
+//! Agents' keys. Only a key's hash is stored.
+
+use serde::Serialize;
+
+use super::Conn;
+use super::projects::Project;
+use crate::entry::{KeyId, ProjectId, UserId};
+use crate::error::Result;
+use crate::time::Timestamp;
+
+/// Ordered by rights. A key is never `Admin`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, sqlx::Type)]
+#[serde(rename_all = "lowercase")]
+#[sqlx(rename_all = "lowercase")]
+pub enum Role {
+    Read,
+    Write,
+    Admin,
+}
+
+impl Role {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Admin => "admin",
+        }
+    }
+}
+
+impl std::str::FromStr for Role {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let all = [Self::Read, Self::Write, Self::Admin];
+        all.into_iter()
+            .find(|role| role.as_str() == name)
+            .ok_or("the roles are read, write and admin")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, sqlx::FromRow)]
+pub struct Key {
+    pub id: KeyId,
+    pub name: String,
+    pub role: Role,
+    /// Its first and last characters, to recognise it by.
+    pub hint: String,
+    /// Writes an hour; 0 is no cap.
+    pub budget: i64,
+    pub owner_id: Option<UserId>,
+    pub owner: Option<String>,
+    pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+    pub last_used_at: Option<Timestamp>,
+    pub writes_last_hour: i64,
+}
+
+/// What a request's key stands for, read in one query.
+#[derive(Debug, sqlx::FromRow)]
+pub struct Grant {
+    #[sqlx(flatten)]
+    pub project: Project,
+    pub key_id: KeyId,
+    pub key_name: String,
+    pub role: Role,
+    pub budget: i64,
+    pub expires_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+    /// The most that the owner allows; `None` if the owner has left the project.
+    pub ceiling: Option<Role>,
+}
+
+pub struct NewKey<'a> {
+    pub project: ProjectId,
+    pub name: &'a str,
+    pub role: Role,
+    pub hash: &'a str,
+    pub hint: &'a str,
+    pub budget: i64,
+    pub owner: Option<UserId>,
+    pub expires_at: Option<Timestamp>,
+}
+
+/// The role of a user in a project. An instance admin is an admin in all of them.
+macro_rules! role_of {
+    ($user:literal, $project:literal) => {
+        concat!(
+            "(SELECT CASE WHEN u.is_admin = 1 THEN 'admin' ELSE (SELECT m.role FROM members m ",
+            "WHERE m.user_id = u.id AND m.project_id = ",
+            $project,
+            ") END FROM users u WHERE u.id = ",
+            $user,
+            ")"
+        )
+    };
+}
+
+macro_rules! select_keys {
+    ($rest:literal) => {
+        concat!(
+            "SELECT k.*, (SELECT name FROM users WHERE id = k.owner_id) AS owner,
+                    (SELECT COUNT(*) FROM audit WHERE key_id = k.id AND charged = 1 AND at > $2) AS writes_last_hour
+             FROM keys k WHERE k.project_id = $1 ",
+            $rest
+        )
+    };
+}
+
+pub async fn grant(conn: &mut Conn, hash: &str) -> Result<Option<Grant>> {
+    let sql = concat!(
+        "SELECT p.*, k.id AS key_id, k.name AS key_name, k.role, k.budget, k.expires_at, k.revoked_at, ",
+        "CASE WHEN k.owner_id IS NULL THEN k.role ELSE ",
+        role_of!("k.owner_id", "p.id"),
+        " END AS ceiling ",
+        "FROM keys k JOIN projects p ON p.id = k.project_id WHERE k.hash = $1"
+    );
+    Ok(sqlx::query_as(sql).bind(hash).fetch_optional(conn).await?)
+}
+
+pub async fn role_of_user(
+    conn: &mut Conn,
+    project: ProjectId,
+    user: UserId,
+) -> Result<Option<Role>> {
+    let sql = concat!("SELECT ", role_of!("$2", "$1"));
+    Ok(sqlx::query_scalar(sql).bind(project).bind(user).fetch_one(conn).await?)
+}
+
+pub async fn owner_named(conn: &mut Conn, name: &str) -> Result<Option<UserId>> {
+    let sql = "SELECT id FROM users WHERE lower(name) = lower($1)";
+    Ok(sqlx::query_scalar(sql).bind(name).fetch_optional(conn).await?)
+}
+
+pub async fn insert(conn: &mut Conn, key: NewKey<'_>, now: Timestamp) -> Result<KeyId> {
+    let done = sqlx::query(
+        "INSERT INTO keys (project_id, name, role, hash, hint, budget, owner_id, expires_at, created_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+    )
+    .bind(key.project)
+    .bind(key.name)
+    .bind(key.role)
+    .bind(key.hash)
+    .bind(key.hint)
+    .bind(key.budget)
+    .bind(key.owner)
+    .bind(key.expires_at)
+    .bind(now)
+    .execute(conn)
+    .await?;
+    Ok(KeyId(done.last_insert_rowid()))
+}
+
+/// By name, the revoked ones last.
+pub async fn all(conn: &mut Conn, project: ProjectId, hour_ago: Timestamp) -> Result<Vec<Key>> {
+    let sql = select_keys!("ORDER BY k.revoked_at IS NOT NULL, k.name, k.id DESC");
+    Ok(sqlx::query_as(sql).bind(project).bind(hour_ago).fetch_all(conn).await?)
+}
+
+pub async fn by_id(
+    conn: &mut Conn,
+    project: ProjectId,
+    id: KeyId,
+    hour_ago: Timestamp,
+) -> Result<Option<Key>> {
+    let sql = select_keys!("AND k.id = $3");
+    Ok(sqlx::query_as(sql).bind(project).bind(hour_ago).bind(id).fetch_optional(conn).await?)
+}
+
+/// The key of this name that is not revoked.
+pub async fn id_by_name(conn: &mut Conn, project: ProjectId, name: &str) -> Result<Option<KeyId>> {
+    let sql = "SELECT id FROM keys WHERE project_id = $1 AND name = $2 AND revoked_at IS NULL";
+    Ok(sqlx::query_scalar(sql).bind(project).bind(name).fetch_optional(conn).await?)
+}
+
+/// A user's keys that are not revoked, in every project.
+pub async fn owned_by(
+    conn: &mut Conn,
+    owner: UserId,
+) -> Result<Vec<(KeyId, ProjectId, String, Role)>> {
+    let sql =
+        "SELECT id, project_id, name, role FROM keys WHERE owner_id = $1 AND revoked_at IS NULL";
+    Ok(sqlx::query_as(sql).bind(owner).fetch_all(conn).await?)
+}
+
+pub async fn set_secret(conn: &mut Conn, id: KeyId, hash: &str, hint: &str) -> Result<()> {
+    let sql = "UPDATE keys SET hash = $2, hint = $3, last_used_at = NULL WHERE id = $1";
+    sqlx::query(sql).bind(id).bind(hash).bind(hint).execute(conn).await?;
+    Ok(())
+}
+
+pub async fn set_role(conn: &mut Conn, id: KeyId, role: Role) -> Result<()> {
+    sqlx::query("UPDATE keys SET role = $2 WHERE id = $1")
+        .bind(id)
+        .bind(role)
+        .execute(conn)
+        .await?;
+    Ok(())
+}
+
+pub async fn set_budget(conn: &mut Conn, id: KeyId, budget: i64) -> Result<()> {
+    sqlx::query("UPDATE keys SET budget = $2 WHERE id = $1")
+        .bind(id)
+        .bind(budget)
+        .execute(conn)
+        .await?;
+    Ok(())
+}
+
+pub async fn revoke(conn: &mut Conn, id: KeyId, now: Timestamp) -> Result<()> {
+    sqlx::query("UPDATE keys SET revoked_at = $2 WHERE id = $1")
+        .bind(id)
+        .bind(now)
+        .execute(conn)
+        .await?;
+    Ok(())
+}
+
+pub async fn note_use(conn: &mut Conn, id: KeyId, at: Timestamp) -> Result<()> {
+    sqlx::query("UPDATE keys SET last_used_at = $2 WHERE id = $1")
+        .bind(id)
+        .bind(at)
+        .execute(conn)
+        .await?;
+    Ok(())
+}

@@ -1,0 +1,181 @@
+//! The links between live entries. Each knows its target, and is resolved anew whenever an entry
+//! that it could mean appears, vanishes or changes its name.
+
+use super::{Conn, json_list};
+use crate::entry::{Entry, EntryId, ProjectId, Slug, links, text};
+use crate::error::Result;
+
+/// Where the link `l` leads: to the entry whose slug it spells exactly, else by its whole text as
+/// a title, else by the text before `#` as a title, else by that text's slug.
+macro_rules! target {
+    () => {
+        concat!(
+            "COALESCE(",
+            by_slug!("l.text"),
+            ", ",
+            by_title!("l.title_key"),
+            ", ",
+            "CASE WHEN substr(l.text, 1, length(l.slug) + 1) = l.slug || '#' THEN ",
+            by_slug!("l.slug"),
+            " END, ",
+            by_title!("l.page_key"),
+            ", ",
+            by_slug!("l.slug"),
+            ")"
+        )
+    };
+}
+macro_rules! by_slug {
+    ($slug:literal) => {
+        concat!(
+            "(SELECT e.id FROM slugs s CROSS JOIN entries e ON e.id = s.entry_id ",
+            "WHERE s.project_id = l.project_id AND s.slug = ",
+            $slug,
+            " AND e.trashed_at IS NULL)"
+        )
+    };
+}
+macro_rules! by_title {
+    ($key:literal) => {
+        concat!(
+            "(SELECT MIN(e.id) FROM entries e WHERE e.project_id = l.project_id AND e.title_key = ",
+            $key,
+            " AND e.trashed_at IS NULL)"
+        )
+    };
+}
+
+/// The links that [`rows`] gives as `$2`, in the project `$1`, as `l`.
+macro_rules! given_links {
+    () => {
+        "(SELECT key AS position, $1 AS project_id, value ->> 0 AS text, value ->> 1 AS title_key,
+                 value ->> 2 AS page_key, value ->> 3 AS slug FROM json_each($2)) l"
+    };
+}
+
+fn rows(content: &str) -> Option<String> {
+    let links = links::distinct(content);
+    let row = |link: &links::Link<'_>| {
+        (
+            link.target.to_owned(),
+            text::title_key(link.target),
+            text::title_key(link.page()),
+            link.slug(),
+        )
+    };
+    (!links.is_empty()).then(|| json_list(links.iter().map(row)))
+}
+
+/// A link, and where it leads.
+#[derive(Clone, Debug, PartialEq, Eq, sqlx::FromRow)]
+pub struct Resolved {
+    /// The link's [`target`](links::Link::target).
+    pub text: String,
+    /// The current slug of the entry, or the slug that a dangling link asks for.
+    pub slug: Slug,
+    /// `None` if the link dangles.
+    pub title: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, sqlx::FromRow)]
+pub struct Backlink {
+    pub slug: Slug,
+    pub title: String,
+}
+
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct Neighbour {
+    pub id: EntryId,
+    pub outgoing: bool,
+    pub incoming: bool,
+}
+
+pub async fn add(conn: &mut Conn, entry: &Entry, content: &str) -> Result<()> {
+    let Some(rows) = rows(content) else { return Ok(()) };
+    let sql = concat!(
+        "INSERT INTO links (entry_id, position, project_id, text, title_key, page_key, slug, target_id) ",
+        "SELECT $3, l.*, ",
+        target!(),
+        " FROM ",
+        given_links!()
+    );
+    sqlx::query(sql).bind(entry.project_id).bind(rows).bind(entry.id).execute(conn).await?;
+    Ok(())
+}
+
+pub async fn remove(conn: &mut Conn, entry: EntryId) -> Result<()> {
+    sqlx::query("DELETE FROM links WHERE entry_id = $1").bind(entry).execute(conn).await?;
+    Ok(())
+}
+
+/// Resolves the links that lead to `entry` or could now do so.
+pub async fn reconsider(conn: &mut Conn, entry: &Entry) -> Result<()> {
+    let sql = concat!(
+        "UPDATE links AS l SET target_id = ",
+        target!(),
+        " WHERE (l.entry_id, l.position) IN (
+             SELECT entry_id, position FROM links WHERE target_id = $2
+             UNION SELECT entry_id, position FROM links WHERE project_id = $1 AND title_key = $3
+             UNION SELECT entry_id, position FROM links WHERE project_id = $1 AND page_key = $3
+             UNION SELECT entry_id, position FROM links
+                   WHERE project_id = $1 AND slug IN (SELECT slug FROM slugs WHERE entry_id = $2))"
+    );
+    let query = sqlx::query(sql).bind(entry.project_id).bind(entry.id);
+    query.bind(text::title_key(&entry.title)).execute(conn).await?;
+    Ok(())
+}
+
+/// Where the links of any text lead, saved or not.
+pub async fn resolve(conn: &mut Conn, project: ProjectId, content: &str) -> Result<Vec<Resolved>> {
+    let Some(rows) = rows(content) else { return Ok(Vec::new()) };
+    let sql = concat!(
+        "SELECT l.text, COALESCE(t.slug, l.slug) AS slug, t.title FROM ",
+        given_links!(),
+        " LEFT JOIN entries t ON t.id = ",
+        target!(),
+        " ORDER BY l.position"
+    );
+    Ok(sqlx::query_as(sql).bind(project).bind(rows).fetch_all(conn).await?)
+}
+
+/// The first distinct slugs that an entry links to: the dangling ones, or the others.
+pub async fn targets(
+    conn: &mut Conn,
+    entry: EntryId,
+    dangling: bool,
+    limit: i64,
+) -> Result<Vec<Slug>> {
+    let sql =
+        "SELECT COALESCE(t.slug, l.slug) FROM links l LEFT JOIN entries t ON t.id = l.target_id
+               WHERE l.entry_id = $1 AND (l.target_id IS NULL) = $2 AND l.target_id IS NOT $1
+               GROUP BY 1 ORDER BY MIN(l.position) LIMIT $3";
+    Ok(sqlx::query_scalar(sql).bind(entry).bind(dangling).bind(limit).fetch_all(conn).await?)
+}
+
+/// The entries that link here, youngest first.
+pub async fn backlinks(
+    conn: &mut Conn,
+    entry: EntryId,
+    offset: i64,
+    limit: i64,
+) -> Result<Vec<Backlink>> {
+    let sql = "SELECT slug, title FROM entries WHERE id IN (
+                   SELECT DISTINCT entry_id FROM links WHERE target_id = $1 AND entry_id <> $1
+                   ORDER BY entry_id DESC LIMIT $2 OFFSET $3)
+               ORDER BY id DESC";
+    Ok(sqlx::query_as(sql).bind(entry).bind(limit).bind(offset).fetch_all(conn).await?)
+}
+
+/// Up to `limit` entries that `entry` links to, then up to `limit` that only link to it.
+pub async fn neighbours(conn: &mut Conn, entry: EntryId, limit: i64) -> Result<Vec<Neighbour>> {
+    let sql = "SELECT * FROM (
+                   SELECT l.target_id AS id, 1 AS outgoing,
+                          EXISTS (SELECT 1 FROM links r WHERE r.target_id = $1 AND r.entry_id = l.target_id) AS incoming
+                   FROM links l WHERE l.entry_id = $1 AND +l.target_id <> $1
+                   GROUP BY +l.target_id ORDER BY MIN(l.position) LIMIT $2)
+               UNION ALL SELECT * FROM (
+                   SELECT DISTINCT l.entry_id, 0, 1 FROM links l WHERE l.target_id = $1 AND l.entry_id <> $1
+                   AND NOT EXISTS (SELECT 1 FROM links r WHERE r.target_id = l.entry_id AND r.entry_id = $1)
+                   ORDER BY l.entry_id DESC LIMIT $2)";
+    Ok(sqlx::query_as(sql).bind(entry).bind(limit).fetch_all(conn).await?)
+}

@@ -1,0 +1,134 @@
+//! All SQL, one file for each concept. Every function takes a connection, so that a use case
+//! decides what shares a transaction.
+
+pub mod audit;
+pub mod changes;
+pub mod entries;
+pub mod erasure;
+pub mod imports;
+pub mod invitations;
+pub mod keys;
+pub mod links;
+pub mod listing;
+pub mod members;
+pub mod projects;
+pub mod reports;
+pub mod schema;
+pub mod sessions;
+pub mod slugs;
+pub mod snapshot;
+pub mod tags;
+pub mod titles;
+pub mod trace;
+pub mod usage;
+pub mod users;
+pub mod vectors;
+pub mod versions;
+
+use std::path::Path;
+use std::time::Duration;
+
+use sqlx::pool::PoolConnection;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Sqlite, SqlitePool};
+
+use crate::error::Result;
+
+pub type Conn = sqlx::SqliteConnection;
+pub type Tx = sqlx::Transaction<'static, Sqlite>;
+
+/// How long a call waits for another writer, be it this process or the command line.
+const PATIENCE: Duration = Duration::from_secs(30);
+const READERS: u32 = 6;
+
+/// One writing connection, and a pool of readers that never wait for it.
+#[derive(Clone, Debug)]
+pub struct Store {
+    writer: SqlitePool,
+    readers: SqlitePool,
+}
+
+impl Store {
+    /// Opens the database as it is; [`schema`] brings it up to date.
+    pub async fn open(file: &Path) -> Result<Self> {
+        let options = SqliteConnectOptions::new()
+            .filename(file)
+            .busy_timeout(PATIENCE)
+            .disable_statement_logging();
+        let pool = |connections| {
+            SqlitePoolOptions::new()
+                .max_connections(connections)
+                .acquire_timeout(PATIENCE)
+                .test_before_acquire(false)
+                .max_lifetime(None)
+                .idle_timeout(None)
+        };
+        let writing = options
+            .clone()
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            .pragma("journal_size_limit", "16777216");
+        Ok(Self {
+            writer: pool(1).connect_with(writing).await?,
+            readers: pool(READERS).connect_lazy_with(options.pragma("query_only", "on")),
+        })
+    }
+
+    /// Hold at most one at a time: a task that waits for a second can starve the pool.
+    pub async fn read(&self) -> Result<PoolConnection<Sqlite>> {
+        Ok(self.readers.acquire().await?)
+    }
+
+    /// For reads that must agree with each other.
+    pub async fn read_consistently(&self) -> Result<Tx> {
+        Ok(self.readers.begin().await?)
+    }
+
+    /// Takes the write lock at once: upgrading a read lock fails without waiting.
+    pub async fn write(&self) -> Result<Tx> {
+        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    }
+
+    /// The writing connection outside a transaction, for migrations and `VACUUM`.
+    pub async fn exclusive(&self) -> Result<PoolConnection<Sqlite>> {
+        Ok(self.writer.acquire().await?)
+    }
+
+    /// The writer goes last, so that it can fold the WAL into the database.
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}
+
+/// The columns of an [`Entry`](crate::entry::Entry), for a query that calls `entries` `e`.
+macro_rules! entry_columns {
+    () => {
+        "e.*, (SELECT s.slug FROM entries s WHERE s.id = e.successor_id AND s.trashed_at IS NULL) AS superseded_by"
+    };
+}
+
+/// A query for [`Entry`](crate::entry::Entry) rows; the arguments follow `FROM entries e`.
+macro_rules! select_entries {
+    ($($rest:expr),*) => {
+        concat!("SELECT ", $crate::store::entry_columns!(), " FROM entries e ", $($rest),*)
+    };
+}
+
+/// The same for [`FullEntry`](crate::entry::FullEntry) rows.
+macro_rules! select_full_entries {
+    ($($rest:expr),*) => {
+        concat!(
+            "SELECT ", $crate::store::entry_columns!(), ", v.content FROM entries e ",
+            "JOIN versions v ON v.entry_id = e.id AND v.version = e.version ", $($rest),*
+        )
+    };
+}
+
+pub(crate) use {entry_columns, select_entries, select_full_entries};
+
+/// A list as one parameter, for `IN (SELECT value FROM json_each($1))`, so that lists of every
+/// length share one prepared statement.
+fn json_list<T: serde::Serialize>(values: impl IntoIterator<Item = T>) -> String {
+    serde_json::json!(values.into_iter().collect::<Vec<_>>()).to_string()
+}

@@ -1,0 +1,65 @@
+//! The slugs that lead to entries, current and former.
+
+use super::Conn;
+use crate::entry::{EntryId, ProjectId, Slug};
+use crate::error::Result;
+
+/// Does nothing if the slug leads somewhere already.
+pub async fn add(conn: &mut Conn, project: ProjectId, slug: &Slug, entry: EntryId) -> Result<()> {
+    let sql =
+        "INSERT INTO slugs (project_id, slug, entry_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    sqlx::query(sql).bind(project).bind(slug).bind(entry).execute(conn).await?;
+    Ok(())
+}
+
+pub async fn owner(conn: &mut Conn, project: ProjectId, slug: &Slug) -> Result<Option<EntryId>> {
+    let sql = "SELECT entry_id FROM slugs WHERE project_id = $1 AND slug = $2";
+    Ok(sqlx::query_scalar(sql).bind(project).bind(slug).fetch_optional(conn).await?)
+}
+
+pub async fn of_entry(conn: &mut Conn, entry: EntryId) -> Result<Vec<Slug>> {
+    let sql = "SELECT slug FROM slugs WHERE entry_id = $1 ORDER BY slug";
+    Ok(sqlx::query_scalar(sql).bind(entry).fetch_all(conn).await?)
+}
+
+/// The first of `base-2`, `base-3`, … that leads nowhere, or `base` if that is free.
+pub async fn free(conn: &mut Conn, project: ProjectId, base: &Slug) -> Result<Slug> {
+    let (mut slug, mut number) = (base.clone(), 1);
+    while owner(conn, project, &slug).await?.is_some() {
+        number += 1;
+        slug = base.with_number(number);
+    }
+    Ok(slug)
+}
+
+pub async fn hand_over(conn: &mut Conn, from: EntryId, to: EntryId) -> Result<()> {
+    sqlx::query("UPDATE slugs SET entry_id = $2 WHERE entry_id = $1")
+        .bind(from)
+        .bind(to)
+        .execute(conn)
+        .await?;
+    Ok(())
+}
+
+/// The slug of every live entry, separated by spaces: one row is far cheaper than many.
+pub async fn all_live(conn: &mut Conn, project: ProjectId) -> Result<String> {
+    let sql = "SELECT COALESCE(string_agg(slug, ' '), '') FROM entries WHERE project_id = $1 AND trashed_at IS NULL";
+    Ok(sqlx::query_scalar(sql).bind(project).fetch_one(conn).await?)
+}
+
+/// Live slugs that start with `prefix`, of entries that have one of `tags` if any are given.
+pub async fn complete(
+    conn: &mut Conn,
+    project: ProjectId,
+    prefix: &str,
+    tags: &[&str],
+    limit: i64,
+) -> Result<Vec<String>> {
+    let sql = "SELECT s.slug FROM slugs s CROSS JOIN entries e ON e.id = s.entry_id AND e.slug = s.slug
+               WHERE s.project_id = $1 AND s.slug >= $2 AND s.slug < $2 || '~' AND e.trashed_at IS NULL
+                 AND ($3 = '[]' OR EXISTS (SELECT 1 FROM entry_tags t WHERE t.entry_id = e.id
+                                           AND t.tag IN (SELECT value FROM json_each($3))))
+               ORDER BY s.slug LIMIT $4";
+    let query = sqlx::query_scalar(sql).bind(project).bind(prefix).bind(super::json_list(tags));
+    Ok(query.bind(limit).fetch_all(conn).await?)
+}

@@ -1,0 +1,88 @@
+//! Which live entries have which tag, and how many.
+
+use serde::Serialize;
+
+use super::{Conn, json_list};
+use crate::entry::{Entry, ProjectId};
+use crate::error::Result;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, sqlx::FromRow)]
+pub struct TagCount {
+    pub tag: String,
+    pub count: i64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, sqlx::FromRow)]
+pub struct Totals {
+    pub entries: i64,
+    pub curated: i64,
+}
+
+/// `was` and `is` are the entry before and after a change, each only if it is live.
+pub async fn replace(conn: &mut Conn, was: Option<&Entry>, is: Option<&Entry>) -> Result<()> {
+    if let Some(was) = was.filter(|was| !was.tags.is_empty()) {
+        sqlx::query("DELETE FROM entry_tags WHERE entry_id = $1")
+            .bind(was.id)
+            .execute(&mut *conn)
+            .await?;
+    }
+    if let Some(is) = is.filter(|is| !is.tags.is_empty()) {
+        let sql = "INSERT INTO entry_tags (entry_id, tag, project_id, updated_at)
+                   SELECT $1, value, $2, $3 FROM json_each($4)";
+        let query = sqlx::query(sql).bind(is.id).bind(is.project_id).bind(is.updated_at);
+        query.bind(json_list(is.tags.iter())).execute(&mut *conn).await?;
+    }
+
+    if was.map(|was| (&was.tags, was.marks.curated)) == is.map(|is| (&is.tags, is.marks.curated)) {
+        return Ok(());
+    }
+    if let Some(was) = was {
+        count(conn, was, -1).await?;
+        let sql = "DELETE FROM tag_counts WHERE project_id = $1 AND entries = 0
+                   AND tag IN (SELECT value FROM json_each($2))";
+        sqlx::query(sql)
+            .bind(was.project_id)
+            .bind(json_list(was.tags.iter()))
+            .execute(&mut *conn)
+            .await?;
+    }
+    if let Some(is) = is {
+        count(conn, is, 1).await?;
+    }
+    Ok(())
+}
+
+async fn count(conn: &mut Conn, entry: &Entry, step: i64) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO tag_counts (project_id, tag, entries, curated)
+         SELECT $1, value, $2, $3 FROM json_each($4) WHERE true
+         ON CONFLICT (project_id, tag)
+         DO UPDATE SET entries = entries + excluded.entries, curated = curated + excluded.curated",
+    )
+    .bind(entry.project_id)
+    .bind(step)
+    .bind(step * i64::from(entry.marks.curated))
+    .bind(json_list(entry.tags.iter().chain([""])))
+    .execute(conn)
+    .await?;
+    Ok(())
+}
+
+/// The live entries with this tag, or all of them.
+pub async fn totals(conn: &mut Conn, project: ProjectId, tag: Option<&str>) -> Result<Totals> {
+    let sql = "SELECT entries, curated FROM tag_counts WHERE project_id = $1 AND tag = $2";
+    let totals =
+        sqlx::query_as(sql).bind(project).bind(tag.unwrap_or("")).fetch_optional(conn).await?;
+    Ok(totals.unwrap_or_default())
+}
+
+pub async fn most_used(
+    conn: &mut Conn,
+    project: ProjectId,
+    offset: i64,
+    limit: i64,
+) -> Result<Vec<TagCount>> {
+    let sql = "SELECT tag, entries AS count FROM tag_counts WHERE project_id = $1 AND tag > ''
+               ORDER BY entries DESC, tag LIMIT $2 OFFSET $3";
+    Ok(sqlx::query_as(sql).bind(project).bind(limit).bind(offset).fetch_all(conn).await?)
+}

@@ -1,0 +1,125 @@
+//! What each key asked, and which versions it was given.
+
+use super::{Conn, json_list};
+use crate::entry::{EntryId, KeyId, ProjectId, Slug, UserId};
+use crate::error::Result;
+use crate::time::Timestamp;
+
+/// One call of a key.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub project: ProjectId,
+    pub key: KeyId,
+    pub at: Timestamp,
+    /// A tool's name, `resource` or `hook`.
+    pub tool: &'static str,
+    /// The query, the slug, the resource's address or the hook's event; never a prompt.
+    pub subject: String,
+    pub synonyms: Vec<String>,
+    /// `hit`, `miss`, `ok`, the status of a write, the cause of a question or the code of an error.
+    pub outcome: &'static str,
+    pub bytes: usize,
+    pub micros: i64,
+    pub delivered: Vec<(EntryId, i64)>,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct CallRow {
+    pub id: i64,
+    pub at: Timestamp,
+    pub tool: String,
+    pub subject: String,
+    /// One a line.
+    pub synonyms: String,
+    pub outcome: String,
+    pub bytes: i64,
+    pub micros: i64,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Delivery {
+    pub call_id: i64,
+    /// `None` if the entry is gone for good.
+    pub slug: Option<Slug>,
+    pub version: i64,
+}
+
+/// How often one key was given one version by one tool.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Receipt {
+    pub version: i64,
+    pub key_id: KeyId,
+    pub key_name: String,
+    pub tool: String,
+    pub count: i64,
+    pub last_at: Timestamp,
+}
+
+/// A batch in two statements, since a busy server notes thousands of calls a second.
+pub async fn insert(conn: &mut Conn, calls: &[&Call]) -> Result<()> {
+    if calls.is_empty() {
+        return Ok(());
+    }
+    let rows = calls.iter().map(|call| {
+        let Call { project, key, at, tool, subject, synonyms, outcome, bytes, micros, .. } = call;
+        (project, key, at, tool, subject, synonyms.join("\n"), outcome, bytes, micros)
+    });
+    let sql = "INSERT INTO calls (project_id, key_id, at, tool, subject, synonyms, outcome, bytes, micros)
+               SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5,
+                      value ->> 6, value ->> 7, value ->> 8
+               FROM json_each($1) ORDER BY key";
+    let last_id =
+        sqlx::query(sql).bind(json_list(rows)).execute(&mut *conn).await?.last_insert_rowid();
+
+    // The only writer hands out consecutive ids.
+    let ids = last_id + 1 - calls.len() as i64..;
+    let rows = ids.zip(calls).flat_map(|(id, call)| {
+        call.delivered
+            .iter()
+            .enumerate()
+            .map(move |(position, (entry, version))| (id, position, entry, version))
+    });
+    let sql = "INSERT INTO deliveries (call_id, position, entry_id, version)
+               SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each($1)";
+    sqlx::query(sql).bind(json_list(rows)).execute(conn).await?;
+    Ok(())
+}
+
+/// Latest first, with ids below `before`.
+pub async fn calls(conn: &mut Conn, key: KeyId, before: i64, limit: i64) -> Result<Vec<CallRow>> {
+    let sql = "SELECT * FROM calls WHERE key_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+    Ok(sqlx::query_as(sql).bind(key).bind(before).bind(limit).fetch_all(conn).await?)
+}
+
+pub async fn deliveries(conn: &mut Conn, calls: &[CallRow]) -> Result<Vec<Delivery>> {
+    let sql = "SELECT d.call_id, e.slug, d.version FROM deliveries d LEFT JOIN entries e ON e.id = d.entry_id
+               WHERE d.call_id IN (SELECT value FROM json_each($1)) ORDER BY d.call_id, d.position";
+    Ok(sqlx::query_as(sql)
+        .bind(json_list(calls.iter().map(|call| call.id)))
+        .fetch_all(conn)
+        .await?)
+}
+
+/// The newest version first; only the keys of `owner`, if one is given.
+pub async fn receipts(
+    conn: &mut Conn,
+    entry: EntryId,
+    owner: Option<UserId>,
+) -> Result<Vec<Receipt>> {
+    let sql = "SELECT d.version, k.id AS key_id, k.name AS key_name, c.tool, COUNT(*) AS count, MAX(c.at) AS last_at
+               FROM deliveries d JOIN calls c ON c.id = d.call_id JOIN keys k ON k.id = c.key_id
+               WHERE d.entry_id = $1 AND ($2 IS NULL OR k.owner_id = $2)
+               GROUP BY d.version, k.id, c.tool ORDER BY d.version DESC, last_at DESC";
+    Ok(sqlx::query_as(sql).bind(entry).bind(owner).fetch_all(conn).await?)
+}
+
+/// Deletes up to `limit` calls from before `cutoff`, and says how many.
+pub async fn prune(
+    conn: &mut Conn,
+    project: ProjectId,
+    cutoff: Timestamp,
+    limit: u32,
+) -> Result<u64> {
+    let sql = "DELETE FROM calls WHERE id IN (SELECT id FROM calls WHERE project_id = $1 AND at <= $2 LIMIT $3)";
+    Ok(sqlx::query(sql).bind(project).bind(cutoff).bind(limit).execute(conn).await?.rows_affected())
+}

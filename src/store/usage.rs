@@ -1,0 +1,114 @@
+//! Daily totals of what agents do. They are kept as it happens, so reading them never scans.
+
+use super::Conn;
+use crate::entry::{EntryId, KeyId, ProjectId, text};
+use crate::error::Result;
+use crate::time::Timestamp;
+
+/// The days that totals by key, by question and by entry cover.
+pub const WINDOW_DAYS: i64 = 30;
+
+/// Stands for the whole project in `usage_days`.
+pub const WHOLE_PROJECT: KeyId = KeyId(0);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, sqlx::FromRow)]
+pub struct Tally {
+    pub recalls: i64,
+    pub misses: i64,
+    pub with_synonyms: i64,
+    pub reads: i64,
+    pub created: i64,
+    pub updated: i64,
+    pub refused: i64,
+}
+
+pub async fn add(
+    conn: &mut Conn,
+    project: ProjectId,
+    key: KeyId,
+    day: i64,
+    tally: Tally,
+) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO usage_days (project_id, key_id, day, recalls, misses, with_synonyms, reads, created, updated, refused)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+         ON CONFLICT (project_id, key_id, day) DO UPDATE SET
+             recalls = recalls + $4, misses = misses + $5, with_synonyms = with_synonyms + $6,
+             reads = reads + $7, created = created + $8, updated = updated + $9, refused = refused + $10",
+    )
+    .bind(project)
+    .bind(key)
+    .bind(day)
+    .bind(tally.recalls)
+    .bind(tally.misses)
+    .bind(tally.with_synonyms)
+    .bind(tally.reads)
+    .bind(tally.created)
+    .bind(tally.updated)
+    .bind(tally.refused)
+    .execute(conn)
+    .await?;
+    Ok(())
+}
+
+pub async fn add_miss(
+    conn: &mut Conn,
+    project: ProjectId,
+    query: &str,
+    at: Timestamp,
+) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO miss_days (project_id, day, query_key, count) VALUES ($1, $2, $3, 1)
+         ON CONFLICT (project_id, day, query_key) DO UPDATE SET count = count + 1;
+         INSERT INTO misses (project_id, query_key, query, count, last_at) VALUES ($1, $3, $4, 1, $5)
+         ON CONFLICT (project_id, query_key) DO UPDATE SET count = count + 1, last_at = $5",
+    )
+    .bind(project)
+    .bind(at.day())
+    .bind(text::title_key(query.trim_end_matches(['?', '.', '!', ' '])))
+    .bind(query)
+    .bind(at)
+    .execute(conn)
+    .await?;
+    Ok(())
+}
+
+/// The entry may be gone by the time that a batch is written.
+pub async fn add_reads(conn: &mut Conn, entry: EntryId, count: i64, at: Timestamp) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO read_days (project_id, day, entry_id, count) SELECT project_id, $2, id, $3 FROM entries WHERE id = $1
+         ON CONFLICT (project_id, day, entry_id) DO UPDATE SET count = count + $3;
+         INSERT INTO reads (entry_id, project_id, count, last_at) SELECT id, project_id, $3, $4 FROM entries WHERE id = $1
+         ON CONFLICT (entry_id) DO UPDATE SET count = count + $3, last_at = $4",
+    )
+    .bind(entry)
+    .bind(at.day())
+    .bind(count)
+    .bind(at)
+    .execute(conn)
+    .await?;
+    Ok(())
+}
+
+/// Drops what has left the window. What says something about people leaves it sooner where the
+/// trace is kept for fewer days.
+pub async fn prune(conn: &mut Conn, project: ProjectId, today: i64, trace_days: i64) -> Result<()> {
+    sqlx::query(
+        "UPDATE reads SET count = count - old.reads
+         FROM (SELECT entry_id, SUM(count) AS reads FROM read_days WHERE project_id = $1 AND day <= $2 GROUP BY entry_id) old
+         WHERE reads.entry_id = old.entry_id;
+         DELETE FROM read_days WHERE project_id = $1 AND day <= $2;
+         UPDATE misses SET count = count - old.misses
+         FROM (SELECT query_key, SUM(count) AS misses FROM miss_days WHERE project_id = $1 AND day <= $3 GROUP BY query_key) old
+         WHERE misses.project_id = $1 AND misses.query_key = old.query_key;
+         DELETE FROM miss_days WHERE project_id = $1 AND day <= $3;
+         DELETE FROM misses WHERE project_id = $1 AND count <= 0;
+         DELETE FROM usage_days WHERE project_id = $1 AND key_id > 0 AND day <= $3",
+    )
+    .bind(project)
+    .bind(today - WINDOW_DAYS)
+    .bind(today - trace_days.min(WINDOW_DAYS))
+    .execute(conn)
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,108 @@
+use std::sync::Arc;
+
+use munin::Munin;
+use munin::access::keys::{self, Issue};
+use munin::access::{Actor, Role, projects};
+use munin::data_dir::DataDir;
+use munin::memory::{curate, read};
+use munin::server::{Options, Server};
+use munin::store::audit::ActorKind;
+use munin::time::Clock;
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+
+use super::Agent;
+
+/// A server in this process, on a free port, with the project `team`.
+pub struct TestApp {
+    pub munin: Munin,
+    /// A person who is an admin of `team`.
+    pub person: Actor,
+    /// With the base path, without a closing slash.
+    pub url: String,
+    server: Server,
+    options: Options,
+    folder: Arc<TempDir>,
+}
+
+impl TestApp {
+    pub async fn start() -> Self {
+        Self::with_options(Options::default()).await
+    }
+
+    pub async fn with_options(options: Options) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        Self::open(Arc::new(TempDir::new().unwrap()), Clock::default(), listener, options).await
+    }
+
+    async fn open(
+        folder: Arc<TempDir>,
+        clock: Clock,
+        listener: TcpListener,
+        options: Options,
+    ) -> Self {
+        let data = DataDir::new(folder.path().join("data"));
+        data.create().unwrap();
+        let munin = Munin::open(data, clock).await.unwrap().with_search().await.unwrap();
+        let person = admin_of(&munin, "team").await;
+        let server = Server::start(munin.clone(), listener, options.clone()).unwrap();
+        let url = format!("http://{}{}", server.address(), server.site().base_path());
+        Self { munin, person, url, server, options, folder }
+    }
+
+    /// Stops cleanly, runs `meanwhile`, and starts again on the same port.
+    pub async fn restart(self, meanwhile: impl FnOnce(&DataDir)) -> Self {
+        let address = self.server.address();
+        self.server.stop().await;
+        meanwhile(&self.munin.data);
+        Self::open(
+            self.folder,
+            self.munin.clock,
+            TcpListener::bind(address).await.unwrap(),
+            self.options,
+        )
+        .await
+    }
+
+    /// An admin of this project, which is created if need be.
+    pub async fn project(&self, slug: &str) -> Actor {
+        admin_of(&self.munin, slug).await
+    }
+
+    pub async fn key(&self, admin: &Actor, issue: Issue) -> String {
+        keys::issue(&self.munin, admin, issue).await.unwrap().1.expose().to_owned()
+    }
+
+    pub async fn agent_with(&self, admin: &Actor, issue: Issue) -> Agent {
+        Agent::connect(&self.url, &self.key(admin, issue).await).await
+    }
+
+    /// An agent in `team` that may write without a budget.
+    pub async fn agent(&self, name: &str) -> Agent {
+        self.agent_with(&self.person, Issue { budget: 0, ..Issue::new(name, Role::Write) }).await
+    }
+
+    /// Confirms the current version.
+    pub async fn curate(&self, slug: &str) {
+        let version = read::entry(&self.munin, &self.person, slug).await.unwrap().entry.version;
+        curate::set_curated(&self.munin, &self.person, slug, version, true).await.unwrap();
+    }
+
+    /// The one column of a query's rows, after pending records were written.
+    pub async fn rows(&self, sql: &'static str) -> Vec<String> {
+        self.munin.recorder.flush(&self.munin.store).await.unwrap();
+        sqlx::query_scalar(sql)
+            .fetch_all(&mut *self.munin.store.read().await.unwrap())
+            .await
+            .unwrap()
+    }
+}
+
+async fn admin_of(munin: &Munin, slug: &str) -> Actor {
+    Actor::operator(match projects::find(munin, slug).await {
+        Ok(project) => project,
+        Err(_) => {
+            projects::create(munin, ("operator", ActorKind::Operator), slug, None).await.unwrap()
+        }
+    })
+}
