@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::data_dir::DataDir;
 use crate::error::{Error, Result};
 use crate::memory::recorder::Recorder;
+use crate::metrics::Metrics;
 use crate::search::Search;
 use crate::store::{self, Store};
 use crate::time::{Clock, Timestamp};
@@ -16,6 +17,7 @@ pub struct Munin {
     pub clock: Clock,
     pub data: Arc<DataDir>,
     pub recorder: Arc<Recorder>,
+    pub metrics: Arc<Metrics>,
     search: Option<Search>,
 }
 
@@ -25,7 +27,14 @@ impl Munin {
         data.require()?;
         let store = Store::open(&data.database()).await?;
         store::schema::migrate(&store).await?;
-        Ok(Self { store, clock, data: Arc::new(data), recorder: Arc::default(), search: None })
+        Ok(Self {
+            store,
+            clock,
+            data: Arc::new(data),
+            recorder: Arc::default(),
+            metrics: Arc::default(),
+            search: None,
+        })
     }
 
     /// Opens the index too, which only the holder of the server's lock may do.

@@ -9,6 +9,7 @@ pub mod entry;
 pub mod error;
 pub mod mcp;
 pub mod memory;
+pub mod metrics;
 pub mod search;
 pub mod server;
 pub mod store;
