@@ -1,59 +1,287 @@
 //! When two titles name the same topic.
+//!
+//! An agent that is asked needlessly learns to send `force` always. So two titles that each have a
+//! word of their own are never similar, however much else they share.
 
 use super::text;
 
 const FILLERS: &[&str] = &[
-    "a", "an", "and", "bei", "das", "dem", "den", "der", "des", "die", "do", "ein", "eine", "for",
-    "fuer", "how", "im", "in", "is", "ist", "man", "mit", "of", "on", "our", "the", "to", "und",
-    "unser", "unsere", "von", "we", "what", "wie", "wir", "with", "zu", "zum", "zur",
+    "a", "am", "an", "and", "are", "auf", "bei", "beim", "das", "dem", "den", "der", "des", "die",
+    "do", "does", "ein", "eine", "einen", "einer", "eines", "for", "from", "fuer", "how", "i",
+    "ich", "im", "in", "is", "ist", "man", "mit", "of", "on", "our", "the", "to", "und", "uns",
+    "unser", "unsere", "vom", "von", "was", "we", "what", "wie", "wir", "with", "zu", "zum", "zur",
 ];
 
-/// A title's words, each as it was written and in the form that is compared.
-fn words(title: &str) -> Vec<(String, String)> {
+/// Words that say what kind of text an entry is, and nothing about its topic.
+const GENERAL: &[&str] = &[
+    "ablauf",
+    "aktualisiert",
+    "aktuell",
+    "anleitung",
+    "copy",
+    "doku",
+    "dokumentation",
+    "documentation",
+    "draft",
+    "entwurf",
+    "final",
+    "guide",
+    "howto",
+    "kopie",
+    "leitfaden",
+    "neu",
+    "overview",
+    "procedure",
+    "process",
+    "prozess",
+    "uebersicht",
+    "updated",
+    "vorgehen",
+];
+
+/// The longest first. Keys are stored, so this stays apart from the search's stemmer.
+const ENDINGS: &[&str] = &[
+    "ments", "ungen", "ings", "ions", "ment", "ing", "ion", "ung", "ed", "en", "er", "es", "e",
+    "n", "s",
+];
+
+/// A title with more words is found by one of them, however its compounds are written.
+const MAX_WORDS_FOR_COMPOUND_KEYS: usize = 3;
+/// The share of all words that must be common where one title has more to say than the other.
+const MIN_SHARE: f32 = 0.8;
+
+struct Word {
+    written: String,
+    /// Umlauts are spelt out, not dropped: "Zahlen" is not "Zählen".
+    plain: String,
+    stem: String,
+}
+
+impl Word {
+    fn is_filler(&self) -> bool {
+        FILLERS.contains(&self.plain.as_str())
+    }
+
+    fn is_general(&self) -> bool {
+        GENERAL.iter().any(|general| general.starts_with(&self.stem) && stem(general) == self.stem)
+    }
+
+    /// A number, part of a date, or `v2`.
+    fn is_count(&self) -> bool {
+        self.plain.trim_start_matches('v').parse::<u64>().is_ok()
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        let may_have_typo = |word: &Self| {
+            word.plain.len() >= 9 && word.plain.bytes().all(|byte| byte.is_ascii_alphabetic())
+        };
+        self.stem == other.stem
+            || (may_have_typo(self)
+                && may_have_typo(other)
+                && strsim::osa_distance(&self.plain, &other.plain) == 1)
+    }
+}
+
+fn words(title: &str) -> Vec<Word> {
     let key = text::title_key(title);
-    let written = key.split(|c: char| !c.is_alphanumeric() && c != '+' && c != '#');
-    written
-        .filter_map(|word| {
-            let plain =
-                word.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss");
-            (!plain.is_empty() && !FILLERS.contains(&plain.as_str()))
-                .then(|| (word.to_owned(), plain))
-        })
-        .collect()
+    let written = key
+        .split(|c: char| !c.is_alphanumeric() && c != '+' && c != '#')
+        .filter(|word| !word.is_empty());
+    let word = |written: &str| {
+        let plain =
+            written.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss");
+        Word { written: written.to_owned(), stem: stem(&plain), plain }
+    };
+    written.map(word).collect()
 }
 
-fn singular(word: &str) -> &str {
-    let short = word.trim_end_matches(['s', 'e', 'n']);
-    if short.len() >= 3 { short } else { word }
+fn stem(word: &str) -> String {
+    let mut stem = word;
+    while let Some(shorter) =
+        ENDINGS.iter().find_map(|ending| stem.strip_suffix(ending).filter(|rest| rest.len() >= 4))
+    {
+        stem = shorter;
+    }
+    if stem.len() == 4 {
+        stem = stem.strip_suffix('s').unwrap_or(stem);
+    }
+    match stem.as_bytes() {
+        [_, _, .., a, b] if a == b && a.is_ascii_alphabetic() => stem[..stem.len() - 1].to_owned(),
+        [_, _, _, .., b'y'] => format!("{}i", &stem[..stem.len() - 1]),
+        _ => stem.to_owned(),
+    }
 }
 
-fn joined(words: &[(String, String)]) -> String {
-    singular(&words.iter().map(|(_, plain)| plain.as_str()).collect::<String>()).to_owned()
+/// The stems of the compounds that two words of a title can form, each with the places of the two.
+fn compounds(words: &[Word]) -> Vec<(String, [usize; 2])> {
+    let mut compounds = Vec::new();
+    let mut join = |first: usize, link: &str, second: usize| {
+        compounds.push((
+            stem(&format!("{}{link}{}", words[first].plain, words[second].plain)),
+            [first, second],
+        ));
+    };
+    for second in 1..words.len() {
+        join(second - 1, "", second);
+    }
+    // "Antrag auf Urlaub" is "Urlaubsantrag".
+    let telling: Vec<usize> = (0..words.len()).filter(|&at| !words[at].is_filler()).collect();
+    for &[first, second] in telling.array_windows() {
+        join(second, "", first);
+        join(second, "s", first);
+        join(first, "s", second);
+    }
+    // "1" and "2" do not make "12".
+    compounds.retain(|(_, places)| !places.iter().all(|&at| words[at].is_count()));
+    compounds
 }
 
-/// What a title is filed under. Similar titles share at least one key.
+/// One key for all orders of the words, which finds a title that has only common ones.
+fn whole_key(words: &[Word]) -> Option<String> {
+    let mut stems: Vec<&str> =
+        words.iter().filter(|word| !word.is_filler()).map(|word| word.stem.as_str()).collect();
+    stems.sort_unstable();
+    (stems.len() > 1).then(|| stems.join(" "))
+}
+
+/// What a title is filed under.
 pub fn keys(title: &str) -> Vec<String> {
     let words = words(title);
-    let mut keys: Vec<String> = words.iter().map(|(_, plain)| singular(plain).to_owned()).collect();
-    keys.extend((!words.is_empty()).then(|| joined(&words)));
+    let mut keys: Vec<String> =
+        words.iter().filter(|word| !word.is_filler()).map(|word| word.stem.clone()).collect();
+    if keys.len() <= MAX_WORDS_FOR_COMPOUND_KEYS {
+        keys.extend(
+            compounds(&words)
+                .into_iter()
+                .filter(|(_, at)| at.iter().all(|&at| !words[at].is_filler() || words.len() == 2))
+                .map(|(stem, _)| stem),
+        );
+    }
+    keys.extend(whole_key(&words));
     keys.sort();
     keys.dedup();
     keys
 }
 
-/// The words of `title` that `other` has too.
-pub fn shared_words(title: &str, other: &str) -> Vec<String> {
-    let (own, other) = (words(title), words(other));
-    let same_compound = joined(&own) == joined(&other);
-    let is_shared =
-        |plain: &str| same_compound || other.iter().any(|(_, o)| singular(o) == singular(plain));
-    own.into_iter().filter(|(_, plain)| is_shared(plain)).map(|(written, _)| written).collect()
+/// A title, ready to be compared with many.
+pub struct Title {
+    words: Vec<Word>,
+    compounds: Vec<(String, [usize; 2])>,
 }
 
-/// The shared words, if they make up nearly all of both titles.
+impl Title {
+    pub fn new(title: &str) -> Self {
+        let words = words(title);
+        Self { compounds: compounds(&words), words }
+    }
+
+    /// The words that `other` has too, alone or in a compound, and those that it lacks.
+    fn split_by(&self, other: &Self) -> (Vec<&Word>, Vec<&Word>) {
+        let is_shared = |at: usize, word: &Word| {
+            other.words.iter().any(|theirs| word.is_same(theirs))
+                || other.compounds.iter().any(|(stem, _)| *stem == word.stem)
+                || (self.compounds.iter()).any(|(stem, places)| {
+                    places.contains(&at) && other.words.iter().any(|theirs| theirs.stem == *stem)
+                })
+        };
+        let (mut shared, mut own) = (Vec::new(), Vec::new());
+        for (at, word) in self.words.iter().enumerate() {
+            // A letter at the end is a name: "Plan A".
+            if !word.is_filler() || (word.plain.len() == 1 && at + 1 == self.words.len()) {
+                if is_shared(at, word) { &mut shared } else { &mut own }.push(word);
+            }
+        }
+        (shared, own)
+    }
+
+    /// The shared words, if the two titles name the same topic.
+    pub fn matched_words(&self, other: &Self) -> Option<Vec<String>> {
+        let ((shared, mut own), (their_shared, mut theirs)) =
+            (self.split_by(other), other.split_by(self));
+        let is_whole = own.is_empty() && theirs.is_empty();
+        if shared.is_empty()
+            || (!is_whole && shared.iter().all(|word| word.is_general() || word.is_count()))
+        {
+            return None;
+        }
+        own.retain(|word| !word.is_general());
+        theirs.retain(|word| !word.is_general());
+        let extra = match (own.is_empty(), theirs.is_empty()) {
+            (true, _) => theirs,
+            (_, true) => own,
+            _ => return None,
+        };
+        let common = (shared.len() + their_shared.len()) as f32;
+        let extra = extra.iter().filter(|word| !word.is_count()).count() as f32;
+        (common / (common + extra) >= MIN_SHARE).then(|| written(&shared))
+    }
+}
+
+fn written(words: &[&Word]) -> Vec<String> {
+    let mut written = Vec::new();
+    for word in words {
+        if !written.contains(&word.written) {
+            written.push(word.written.clone());
+        }
+    }
+    written
+}
+
+/// The words of `title` that `other` has too.
+pub fn shared_words(title: &str, other: &str) -> Vec<String> {
+    written(&Title::new(title).split_by(&Title::new(other)).0)
+}
+
+/// The words of `title` that `other` has too, if the two name the same topic.
 pub fn matched_words(title: &str, other: &str) -> Option<Vec<String>> {
-    let shared = shared_words(title, other);
-    let dice = (shared.len() + shared_words(other, title).len()) as f32
-        / (words(title).len() + words(other).len()).max(1) as f32;
-    (dice >= 0.8).then_some(shared)
+    Title::new(title).matched_words(&Title::new(other))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(pairs: &[(&str, &str)], similar: bool) {
+        for (a, b) in pairs {
+            assert_eq!(matched_words(a, b).is_some(), similar, "{a} / {b}");
+            assert_eq!(matched_words(b, a).is_some(), similar, "{b} / {a}");
+            assert!(
+                !similar || keys(a).iter().any(|key| keys(b).contains(key)),
+                "{a} / {b} share no key"
+            );
+        }
+    }
+
+    #[test]
+    fn order_inflection_compounds_and_padding_make_no_new_topic() {
+        let pairs = [
+            ("Release-Prozess", "Releaseprozess"),
+            ("Urlaubsantrag", "Antrag auf Urlaub"),
+            ("Schlüsselübergabe", "Schluesseluebergabe"),
+            ("How to rotate keys", "Key rotation"),
+            ("Deployment", "Deployment v2"),
+            ("Deployment", "Deployment-Anleitung (neu) 2025-03-01"),
+            ("Datenbank-Backup", "Nächtliches Backup der Datenbank"),
+            ("Kubernetes Upgrade", "Kuberentes upgrades"),
+            ("On-call", "Oncall"),
+        ];
+        check(&pairs, true);
+    }
+
+    #[test]
+    fn a_word_of_its_own_on_each_side_makes_two_topics() {
+        let pairs = [
+            ("Urlaubsprozess", "Release-Prozess"),
+            ("Prozess", "Release-Prozess"),
+            ("Zahlen", "Zählen"),
+            ("C++ Build", "C# Build"),
+            ("Plan A", "Plan B"),
+            ("Sprint 11 retrospective", "Sprint 12 retrospective"),
+            ("Deploy the billing service to production", "Deploy the search service to production"),
+            ("Docker", "Docker Compose"),
+            ("???", "!!!"),
+        ];
+        check(&pairs, false);
+    }
 }

@@ -1,10 +1,167 @@
 //! Entries that say the same under another title.
 
+use rustc_hash::FxHashMap;
+
 use crate::Munin;
 use crate::access::Actor;
 use crate::entry::decision::Candidate;
+use crate::entry::similar::{self, Title};
+use crate::entry::{Entry, EntryId, FullEntry, ProjectId};
+use crate::error::Result;
+use crate::search::likeness::{COMPARED_CHARS, Wording};
+use crate::search::meaning::Meaning;
+use crate::store::{entries, titles};
+
+/// How many of the most recently changed entries the list of pairs compares with each other.
+const REVIEWED_ENTRIES: i64 = 2_000;
+/// A key that more entries share than this says little, so only the first ones are compared.
+const ENTRIES_PER_KEY: usize = 20;
+
+/// What two entries have in common, the most certain first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    Content,
+    Title,
+    Meaning,
+}
+
+#[derive(Clone, Debug)]
+pub struct DuplicatePair {
+    /// The older of the two.
+    pub first: Entry,
+    pub second: Entry,
+    pub likeness: Likeness,
+    /// The words that both titles have.
+    pub matched_words: Vec<String>,
+}
 
 /// The live entries that a new one would repeat. Best effort: a failure finds none.
-pub async fn alike(_munin: &Munin, _actor: &Actor, _title: &str, _content: &str) -> Vec<Candidate> {
-    Vec::new()
+pub async fn alike(munin: &Munin, actor: &Actor, title: &str, content: &str) -> Vec<Candidate> {
+    let found =
+        find_alike(munin, actor.project().id, title, content).await.unwrap_or_else(|error| {
+            tracing::debug!(cause = error.detail(), "no check for similar content");
+            Vec::new()
+        });
+    found
+        .into_iter()
+        .map(|entry| Candidate { matched_words: similar::shared_words(title, &entry.title), entry })
+        .collect()
+}
+
+async fn find_alike(
+    munin: &Munin,
+    project: ProjectId,
+    title: &str,
+    content: &str,
+) -> Result<Vec<Entry>> {
+    let search = munin.search()?;
+    let wording = Wording::new(title, content);
+    search.catch_up_on(project).await?;
+    let mut ids = search.sharing_prints(project, wording.prints())?;
+    let kin = search.meaning().kin_of_draft(project, title, content).await;
+    ids.extend(kin.map(|(entry, ..)| entry));
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let others = entries::live_full(&mut *munin.store.read().await?, project, &ids).await?;
+    let wordings: Vec<Wording> =
+        others.iter().map(|other| Wording::new(&other.entry.title, &other.content)).collect();
+    let mut found = wording.copies(&wordings.iter().collect::<Vec<_>>());
+    if let Some((entry, version, kinship)) = kin {
+        let place = others
+            .iter()
+            .position(|other| (other.entry.id, other.entry.version) == (entry, version));
+        found.extend(place.filter(|&place| {
+            !found.contains(&place) && wording.shares_topic(&wordings[place], kinship)
+        }));
+    }
+    Ok(found.into_iter().map(|place| others[place].entry.clone()).collect())
+}
+
+/// Pairs of live entries that a person may want to merge, the most certain first.
+pub async fn likely_duplicates(
+    munin: &Munin,
+    actor: &Actor,
+    limit: usize,
+) -> Result<Vec<DuplicatePair>> {
+    let project = actor.project().id;
+    let meaning = munin.search()?.meaning().clone();
+    let recent =
+        titles::recent(&mut *munin.store.read().await?, project, REVIEWED_ENTRIES, COMPARED_CHARS)
+            .await?;
+    Ok(tokio::task::spawn_blocking(move || pairs_among(&recent, project, &meaning, limit)).await?)
+}
+
+/// `entries` has the most recently changed first.
+fn pairs_among(
+    entries: &[FullEntry],
+    project: ProjectId,
+    meaning: &Meaning,
+    limit: usize,
+) -> Vec<DuplicatePair> {
+    let titles: Vec<Title> = entries.iter().map(|full| Title::new(&full.entry.title)).collect();
+    let wordings: Vec<Wording> =
+        entries.iter().map(|full| Wording::new(&full.entry.title, &full.content)).collect();
+    let mut pairs = Vec::new();
+
+    let title_keys: Vec<_> = entries.iter().map(|full| similar::keys(&full.entry.title)).collect();
+    for (a, others) in sharing_a_key(&title_keys) {
+        let similar = others.into_iter().filter(|&b| titles[a].matched_words(&titles[b]).is_some());
+        pairs.extend(similar.map(|b| (a, b, Likeness::Title)));
+    }
+    let prints: Vec<_> = wordings.iter().map(|wording| wording.prints().to_vec()).collect();
+    for (a, others) in sharing_a_key(&prints) {
+        let copies = wordings[a].copies(&others.iter().map(|&b| &wordings[b]).collect::<Vec<_>>());
+        pairs.extend(copies.into_iter().map(|place| (a, others[place], Likeness::Content)));
+    }
+    let versions: Vec<(EntryId, i64)> =
+        entries.iter().map(|full| (full.entry.id, full.entry.version)).collect();
+    for (a, b, kinship) in meaning.kin_among(project, &versions) {
+        pairs.extend(wordings[a].shares_topic(&wordings[b], kinship).then_some((
+            a,
+            b,
+            Likeness::Meaning,
+        )));
+    }
+
+    let mut pairs: Vec<_> =
+        pairs.into_iter().map(|(a, b, likeness)| (a.min(b), a.max(b), likeness)).collect();
+    pairs.sort_unstable();
+    pairs.dedup_by_key(|&mut (a, b, _)| (a, b));
+    pairs.sort_by_key(|&(.., likeness)| likeness);
+    let pair = |(a, b, likeness): (usize, usize, Likeness)| {
+        let mut both = [&entries[a].entry, &entries[b].entry];
+        both.sort_by_key(|entry| (entry.created_at, entry.id));
+        let [first, second] = both.map(Entry::clone);
+        DuplicatePair {
+            matched_words: similar::shared_words(&second.title, &first.title),
+            first,
+            second,
+            likeness,
+        }
+    };
+    pairs.into_iter().take(limit).map(pair).collect()
+}
+
+/// For each list of keys, by index: the other lists that have one of its keys.
+fn sharing_a_key<K: std::hash::Hash + Eq>(
+    lists: &[Vec<K>],
+) -> impl Iterator<Item = (usize, Vec<usize>)> {
+    let mut holders = FxHashMap::<&K, Vec<usize>>::default();
+    for (index, keys) in lists.iter().enumerate() {
+        for key in keys {
+            holders.entry(key).or_default().push(index);
+        }
+    }
+    lists.iter().enumerate().map(move |(index, keys)| {
+        let holders = keys
+            .iter()
+            .filter_map(|key| holders.get(key))
+            .flat_map(|all| all.iter().take(ENTRIES_PER_KEY));
+        let mut others: Vec<usize> = holders.copied().filter(|&other| other != index).collect();
+        others.sort_unstable();
+        others.dedup();
+        (index, others)
+    })
 }

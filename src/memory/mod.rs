@@ -12,6 +12,7 @@ pub mod recorder;
 pub mod related;
 pub mod remember;
 pub mod reports;
+pub mod semantic;
 pub mod trace;
 pub mod trash;
 pub mod undo;

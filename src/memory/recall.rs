@@ -4,9 +4,13 @@ use crate::Munin;
 use crate::access::Actor;
 use crate::entry::{Entry, EntryId, FullEntry, ProjectId, limits};
 use crate::error::{Error, Problem, Result};
-use crate::search::{Query, Scored};
+use crate::search::{Judge, Query, Request, Scored};
+pub use crate::search::{MatchKind, MatchedWord, Nearness, NearnessLevel, Why};
 use crate::store::listing::{self, Filter};
 use crate::store::{Conn, entries};
+
+/// However few hits are asked for, these decide whether the answer is confident.
+const DECIDING_HITS: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Recall {
@@ -24,6 +28,9 @@ pub struct Hit {
     pub score: f32,
     /// This hit alone would make the answer confident.
     pub confident: bool,
+    /// The log odds behind `confident`, which is true above 0.
+    pub certainty: f32,
+    pub why: Why,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +52,7 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
 
     let (project, now) = (actor.project().id, munin.now());
     let search = munin.search()?;
+    let meaning = search.meaning().ask(project, &request.query).await;
     search.catch_up_on(project).await?;
     let allowed = if request.filter == Filter::default() {
         None
@@ -54,8 +62,15 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
         Some(ids.into_iter().collect::<rustc_hash::FxHashSet<_>>())
     };
     let is_allowed = |id| allowed.as_ref().is_none_or(|allowed| allowed.contains(&id));
+    let limit = request.limit.max(DECIDING_HITS);
     let query = Query::new(&request.query, &request.synonyms);
-    let ranking = search.rank(project, &query, &is_allowed, request.limit)?;
+    let ranking = search.rank(&Request {
+        project,
+        query: &query,
+        meaning: meaning.as_ref(),
+        is_allowed: &is_allowed,
+        limit,
+    })?;
 
     let ids: Vec<EntryId> = ranking.hits.iter().map(|hit| hit.entry).collect();
     let mut conn = munin.store.read().await?;
@@ -65,24 +80,42 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
         .filter_map(|hit| {
             Some((
                 found.swap_remove(found.iter().position(|full| full.entry.id == hit.entry)?),
-                *hit,
+                hit.clone(),
             ))
         })
         .collect();
-    let mut ranked = successors_first(&mut conn, project, ranked, &is_allowed).await?;
+    let ranked = successors_first(&mut conn, project, ranked, &is_allowed).await?;
     drop(conn);
-    ranked.truncate(request.limit);
 
-    let hits: Vec<Hit> = (ranked.into_iter())
-        .map(|(FullEntry { entry, content }, Scored { score, confident, .. })| Hit {
-            snippet: ranking.snippet(&content),
-            entry,
-            content,
-            score,
-            confident,
-        })
-        .collect();
-    Ok(Recalled { confident: hits.iter().any(|hit| hit.confident), hits })
+    let judge = Judge::new(&query, &ranking);
+    let verdicts: Vec<_> =
+        ranked.iter().map(|(full, scored)| judge.verdict(scored, full)).collect();
+    let mut hits = Vec::new();
+    for (at, ((full, scored), verdict)) in ranked.iter().zip(&verdicts).enumerate() {
+        // A successor is as good an answer as the entries whose place it took.
+        let for_which = (ranked.iter().zip(&verdicts).skip(at))
+            .filter(|((_, other), _)| other.entry == scored.entry)
+            .map(|(_, verdict)| verdict);
+        let (is_hit, certainty) =
+            for_which.fold((false, f32::MIN), |(is_hit, certainty), verdict| {
+                (is_hit || verdict.is_hit, certainty.max(verdict.certainty))
+            });
+        if is_hit {
+            let (FullEntry { entry, content }, verdict) = (full.clone(), verdict.clone());
+            hits.push(Hit {
+                entry,
+                content,
+                snippet: verdict.snippet,
+                score: scored.score,
+                confident: certainty > 0.0,
+                certainty,
+                why: verdict.why,
+            });
+        }
+    }
+    let confident = hits.iter().take(DECIDING_HITS).any(|hit| hit.confident);
+    hits.truncate(request.limit);
+    Ok(Recalled { confident, hits })
 }
 
 /// Puts each superseded entry behind its successor, which answers the same question whatever words
@@ -95,7 +128,7 @@ async fn successors_first(
 ) -> Result<Vec<(FullEntry, Scored)>> {
     let mut at = 0;
     while let Some((old, scored)) = ranked.get(at) {
-        let scored = *scored;
+        let scored = scored.clone();
         let successor = old
             .entry
             .marks
@@ -109,10 +142,7 @@ async fn successors_first(
             _ => None,
         };
         match new {
-            Some(new) => {
-                let entry = new.entry.id;
-                ranked.insert(at, (new, Scored { entry, ..scored }));
-            }
+            Some(new) => ranked.insert(at, (new, scored)),
             None => at += 1,
         }
     }

@@ -1,40 +1,34 @@
 //! From text to terms. Entries and questions pass through the same functions.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
-use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, TextAnalyzer};
 use unicode_normalization::UnicodeNormalization;
 
+use super::language;
+
 /// Raise it with every change to the terms of a text: an index of another version is rebuilt.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Longer runs are hashes or encoded data, which their beginning identifies.
 const MAX_WORD_CHARS: usize = 64;
 const MAX_IDENTIFIER_CHARS: usize = 200;
 
-const STOP_WORDS: &str = "
-    aber alle als also am an auch auf aus bei beim bin bis da damit dann das dass dem den denn der des
-    die dies diese diesem diesen dieser dieses doch dort du durch ein eine einem einen einer eines er es
-    etwas für gibt habe haben hat hatte hier ich ihm ihn ihr ihre ihrem ihren ihrer im in ins ist ja kann
-    können man mein meine meinem meinen meiner mich mir mit muss müssen nach nicht noch nur ob oder sein
-    seine seinem seinen seiner sich sie sind so soll sollte um und uns unser unsere unter vom von vor
-    wann war waren warum was welche welchem welchen welcher welches wem wen wenn wer werden weshalb wie
-    wieso wir wird wo woher wohin womit wurde wurden zu zum zur über
-    a about an and are as at be been but by can could did do does for from had has have he her his how i
-    if into is it its me my no not of on or our she should than that the their them then there these they
-    this to us was we were what when where which who whom whose why will with would you your";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Kind {
-    /// A word's German stem.
+    /// A word without its German or English ending.
     Stem = b's',
     /// Four letters of a word, which join compounds, inflections and spellings.
     Gram = b'g',
     /// A path, version or error code, whole.
     Identifier = b'i',
+    Slug = b'l',
+    /// A longer word, whole, that a typo can be corrected to.
+    Word = b'w',
+    /// A hash that entries with nearly the same text share.
+    Print = b'p',
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,10 +92,8 @@ fn words(part: &str, emit: &mut impl FnMut(Token)) {
 }
 
 fn word(word: &str, emit: &mut impl FnMut(Token)) {
-    static STOP: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
     let word = crate::entry::text::prefix(word, MAX_WORD_CHARS);
-    emit(if STOP.contains(word) { Token::StopWord(word) } else { Token::Word(word) });
+    emit(if language::is_stop_word(word) { Token::StopWord(word) } else { Token::Word(word) });
 }
 
 fn characters_and_pairs(run: &str, emit: &mut impl FnMut(Token)) {
@@ -124,48 +116,79 @@ fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{2fa1f}')
 }
 
-/// One spelling for `ü`, `ue` and `u`, likewise `ä` and `ö`, and for `ß` and `ss`.
-pub fn fold(word: &str) -> String {
-    let mut folded = String::with_capacity(word.len());
-    for c in word.chars() {
-        match c {
-            'e' if folded.ends_with(['a', 'o', 'u']) => {}
-            'ß' => folded.push_str("ss"),
-            'à'..='ž' => folded.extend(std::iter::once(c).nfd().next()),
-            _ => folded.push(c),
-        }
-    }
-    folded
+/// The part of `chunk` that became `word`, given that `normal` is the chunk [`normalise`]d.
+pub fn as_written<'a>(chunk: &'a str, normal: &str, word: &str) -> &'a str {
+    let same_place = normal.find(word).filter(|_| normal.len() == chunk.len());
+    (same_place.and_then(|at| chunk.get(at..at + word.len()))).unwrap_or_else(|| {
+        crate::entry::text::prefix(chunk.trim_matches(|c| !is_letter(c)), MAX_WORD_CHARS)
+    })
 }
 
-/// The stem and the grams of a word.
-pub fn terms(word: &str, emit: &mut impl FnMut(Kind, &str)) {
-    thread_local! {
-        static STEMMER: RefCell<TextAnalyzer> =
-            RefCell::new(TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::new(Language::German)).build());
+/// `ü` as `ue`, likewise `ä` and `ö`, and `ß` as `ss`.
+pub fn spell_out(word: &str) -> Cow<'_, str> {
+    if word.is_ascii() {
+        return Cow::Borrowed(word);
     }
-    let folded = fold(word);
-    STEMMER.with_borrow_mut(|stemmer| {
-        stemmer.token_stream(&folded).process(&mut |stem| emit(Kind::Stem, &stem.text))
-    });
+    Cow::Owned(word.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss"))
+}
+
+/// One spelling for `ü`, `ue` and `u`, likewise `ä` and `ö`, and for `ß` and `ss`. Accents go.
+pub fn folded(word: &str) -> impl Iterator<Item = char> {
+    let mut previous = ' ';
+    word.chars().flat_map(move |c| {
+        let (letter, times) = match c {
+            'e' if matches!(previous, 'a' | 'o' | 'u') => (previous, 0),
+            'ß' => ('s', 2),
+            'à'..='ž' => (c.nfd().next().unwrap_or(c), 1),
+            _ => (c, 1),
+        };
+        previous = letter;
+        std::iter::repeat_n(letter, times)
+    })
+}
+
+/// Nobody knows a single word's language, so both stemmers have their turn.
+pub fn stem(word: &str) -> String {
+    thread_local! {
+        static STEMMERS: RefCell<[TextAnalyzer; 2]> = RefCell::new([Language::English, Language::German].map(
+            |language| TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::new(language)).build()
+        ));
+    }
+    STEMMERS.with_borrow_mut(|[english, german]| {
+        let (mut halfway, mut stem) = (String::new(), String::new());
+        english
+            .token_stream(&spell_out(word))
+            .process(&mut |token| halfway.extend(folded(&token.text)));
+        german.token_stream(&halfway).process(&mut |token| stem.push_str(&token.text));
+        stem
+    })
+}
+
+/// Every four letters of `_word_`, spelt so that "Zertifikat" meets "certificate".
+pub fn grams(word: &str, scratch: &mut String, mut emit: impl FnMut(&str)) {
     if word.starts_with(is_unspaced) {
         return;
     }
-    let padded = format!("_{folded}_");
-    let starts = padded.char_indices().map(|(at, _)| at);
-    for (start, end) in starts.clone().zip(starts.chain([padded.len()]).skip(4)) {
-        emit(Kind::Gram, &padded[start..end]);
+    scratch.clear();
+    scratch.push('_');
+    for letter in folded(word) {
+        let letter = match letter {
+            'k' | 'z' => 'c',
+            'y' => 'i',
+            'h' if scratch.ends_with('t') => continue,
+            'h' if scratch.ends_with('p') => scratch.pop().map_or('h', |_| 'f'),
+            'h' if scratch.ends_with("sc") => scratch.pop().map_or('h', |_| 'h'),
+            other => other,
+        };
+        if !(letter.is_ascii_alphabetic() && scratch.ends_with(letter)) {
+            scratch.push(letter);
+        }
     }
-}
-
-/// Every term of a text. Stop words count only where they may be a name, as in a title.
-pub fn analyse(text: &str, keep_stop_words: bool, emit: &mut impl FnMut(Kind, &str)) {
-    tokens(&normalise(text), &mut |token| match token {
-        Token::Word(word) => terms(word, emit),
-        Token::StopWord(word) if keep_stop_words => emit(Kind::Identifier, word),
-        Token::StopWord(_) => {}
-        Token::Identifier(identifier) => emit(Kind::Identifier, identifier),
-    });
+    scratch.push('_');
+    let starts = scratch.char_indices().map(|(at, _)| at);
+    for (start, end) in starts.clone().zip(starts.chain([scratch.len()]).skip(4)) {
+        emit(&scratch[start..end]);
+    }
 }
 
 #[cfg(test)]
@@ -176,7 +199,14 @@ mod tests {
 
     fn all_terms(text: &str) -> Vec<(Kind, String)> {
         let mut terms = Vec::new();
-        analyse(text, false, &mut |kind, term| terms.push((kind, term.to_owned())));
+        tokens(&normalise(text), &mut |token| match token {
+            Token::Word(word) => {
+                terms.push((Kind::Stem, stem(word)));
+                grams(word, &mut String::new(), |gram| terms.push((Kind::Gram, gram.to_owned())));
+            }
+            Token::Identifier(identifier) => terms.push((Kind::Identifier, identifier.to_owned())),
+            Token::StopWord(_) => {}
+        });
         terms
     }
 

@@ -20,12 +20,18 @@ pub type Loaded = Arc<Mutex<FxHashMap<PathBuf, Weak<[u8]>>>>;
 pub struct LoadedDirectory {
     /// Does the writing and the locking.
     inner: MmapDirectory,
+    #[cfg_attr(not(unix), allow(dead_code))]
+    root: PathBuf,
     loaded: Loaded,
 }
 
 impl LoadedDirectory {
     pub fn open(root: &Path, loaded: &Loaded) -> tantivy::Result<Self> {
-        Ok(Self { inner: MmapDirectory::open(root)?, loaded: Arc::clone(loaded) })
+        Ok(Self {
+            inner: MmapDirectory::open(root)?,
+            root: root.to_owned(),
+            loaded: Arc::clone(loaded),
+        })
     }
 }
 
@@ -50,7 +56,15 @@ impl Directory for LoadedDirectory {
     }
 
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        self.inner.open_write(path)
+        let file = self.inner.open_write(path)?;
+        // The index holds the entries' words, so it is as private as the database.
+        #[cfg(unix)]
+        std::fs::set_permissions(
+            self.root.join(path),
+            std::os::unix::fs::PermissionsExt::from_mode(0o600),
+        )
+        .map_err(|error| OpenWriteError::wrap_io_error(error, path.to_owned()))?;
+        Ok(file)
     }
 
     fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {

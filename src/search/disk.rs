@@ -23,7 +23,7 @@ use crate::store::changes::Position;
 pub const TERMS: Field = Field::from_field_id(0);
 const ENTRY: Field = Field::from_field_id(1);
 /// The fields of a [`Profile`], which follow `TERMS` in the schema.
-const COLUMNS: [&str; 5] = ["entry", "project", "stems", "grams", "curated"];
+const COLUMNS: [&str; 6] = ["entry", "project", "stems", "grams", "curated", "version"];
 const WRITER_BYTES: usize = 32 << 20;
 
 /// What the index holds, stored with each commit.
@@ -163,9 +163,9 @@ fn indexable(document: &Document) -> TantivyDocument {
     }
     let mut indexable = TantivyDocument::new();
     indexable.add_text(TERMS, terms);
-    let Profile { entry, project, stems, grams, curated } = document.profile;
+    let Profile { entry, project, stems, grams, curated, version } = document.profile;
     for (field, value) in
-        (1..).zip([entry.0, project.0, stems.into(), grams.into(), curated.into()])
+        (1..).zip([entry.0, project.0, stems.into(), grams.into(), curated.into(), version])
     {
         indexable.add_i64(Field::from_field_id(field), value);
     }
@@ -192,6 +192,7 @@ fn segments(index: &Index) -> Result<Vec<Segment>> {
                 stems: value(2) as u32,
                 grams: value(3) as u32,
                 curated: value(4) != 0,
+                version: value(5),
             })
         };
         let profiles = (0..reader.max_doc()).map(profile).collect();

@@ -1,21 +1,28 @@
 //! An entry as the index holds it.
 
-use std::fmt::Write;
-
 use rustc_hash::FxHashMap;
 
-use super::analysis::{Kind, analyse};
+use super::analysis::{self, Kind, Token};
+use super::likeness::Wording;
+use super::typos;
 use crate::entry::{EntryId, ProjectId, text};
 use crate::store::changes::Change;
 
 /// How many times a word of the title, or of an "Also searched as" line, counts.
-const TITLE_WEIGHT: u32 = 3;
+const TITLE_WEIGHT: f32 = 5.0;
+const TAG_WEIGHT: f32 = 2.0;
+
+/// How many times the word at this place in the content counts. Entries open with their point.
+fn lead_weight(place: usize) -> f32 {
+    1.0 + 3.0 / (1.0 + place as f32 / 4.0)
+}
 
 /// What ranking needs to know about an entry besides its terms.
 #[derive(Clone, Copy, Debug)]
 pub struct Profile {
     pub entry: EntryId,
     pub project: ProjectId,
+    pub version: i64,
     pub stems: u32,
     pub grams: u32,
     pub curated: bool,
@@ -34,6 +41,83 @@ pub fn key(project: ProjectId, kind: Kind, term: &str) -> String {
     format!("{:x}:{}{term}", project.0, kind as u8 as char)
 }
 
+/// The project and the word of a key of [`Kind::Word`].
+pub fn word_of(key: &str) -> Option<(ProjectId, &str)> {
+    let (project, term) = key.split_once(':')?;
+    let word = term.strip_prefix(Kind::Word as u8 as char)?;
+    Some((ProjectId(i64::from_str_radix(project, 16).ok()?), word))
+}
+
+/// Weights by term, each term led by the letter of its kind.
+#[derive(Default)]
+struct Tally {
+    weights: FxHashMap<String, f32>,
+    scratch: String,
+}
+
+impl Tally {
+    fn add(&mut self, kind: Kind, term: &str, weight: f32) {
+        self.scratch.clear();
+        self.scratch.push(kind as u8 as char);
+        self.scratch.push_str(term);
+        match self.weights.get_mut(&self.scratch) {
+            Some(sum) => *sum += weight,
+            None => drop(self.weights.insert(self.scratch.clone(), weight)),
+        }
+    }
+
+    /// Stop words count only where they may be a name, as in a title.
+    fn add_text(&mut self, text: &str, is_name: bool, weight_at: impl Fn(usize) -> f32) {
+        let mut place = 0;
+        analysis::tokens(&analysis::normalise(text), &mut |token| match token {
+            Token::Word(word) => {
+                self.add(Kind::Word, word, weight_at(place));
+                place += 1;
+            }
+            Token::StopWord(_) if !is_name => {}
+            Token::StopWord(whole) | Token::Identifier(whole) => {
+                self.add(Kind::Identifier, whole, weight_at(place))
+            }
+        });
+    }
+
+    /// The words and identifiers of an entry, so that each word is stemmed only once.
+    fn of_words(change: &Change) -> Self {
+        let mut words = Self::default();
+        words.add_text(&change.title, true, |_| TITLE_WEIGHT);
+        words.add_text(&change.tags, true, |_| TAG_WEIGHT);
+        words.add_text(&change.content, false, lead_weight);
+        for aliases in text::search_aliases(&change.content) {
+            words.add_text(aliases, true, |_| TITLE_WEIGHT - 1.0);
+        }
+        if crate::entry::Slug::derive(&change.title).as_str() != change.slug {
+            words.add_text(&change.slug, true, |_| 1.0);
+        }
+        words
+    }
+
+    fn of_terms(change: &Change) -> Self {
+        let (mut terms, mut scratch) = (Self::default(), String::new());
+        for (term, weight) in Self::of_words(change).weights {
+            let Some(word) = term.strip_prefix(Kind::Word as u8 as char) else {
+                terms.weights.insert(term, weight);
+                continue;
+            };
+            terms.add(Kind::Stem, &analysis::stem(word), weight);
+            analysis::grams(word, &mut scratch, |gram| terms.add(Kind::Gram, gram, weight));
+            let spelt_out = analysis::spell_out(word);
+            if typos::may_be_meant(&spelt_out) {
+                terms.add(Kind::Word, &spelt_out, 1.0);
+            }
+        }
+        terms.add(Kind::Slug, &change.slug, 1.0);
+        for print in Wording::new(&change.title, &change.content).prints() {
+            terms.add(Kind::Print, &format!("{print:x}"), 1.0);
+        }
+        terms
+    }
+}
+
 impl Document {
     /// `None` for an entry that is trashed or gone.
     pub fn new(change: &Change) -> Option<Self> {
@@ -41,43 +125,24 @@ impl Document {
         let mut profile = Profile {
             entry: change.entry_id,
             project,
+            version: change.version,
             stems: 0,
             grams: 0,
             curated: change.curated,
         };
-        let mut terms = FxHashMap::<String, u32>::default();
-        let mut scratch = String::new();
-        let mut add = |text: &str, weight: u32, is_name: bool| {
-            analyse(text, is_name, &mut |kind, term| {
-                match kind {
-                    Kind::Stem => profile.stems += weight,
-                    Kind::Gram => profile.grams += weight,
-                    Kind::Identifier => {}
-                }
-                scratch.clear();
-                scratch.push(kind as u8 as char);
-                scratch.push_str(term);
-                match terms.get_mut(&scratch) {
-                    Some(count) => *count += weight,
-                    None => drop(terms.insert(scratch.clone(), weight)),
-                }
-            });
-        };
-        add(&change.title, TITLE_WEIGHT, true);
-        add(&change.tags, 1, true);
-        add(&change.content, 1, false);
-        for aliases in text::search_aliases(&change.content) {
-            add(aliases, TITLE_WEIGHT - 1, true);
+        let (mut keys, mut counts) = (String::new(), Vec::new());
+        let prefix = format!("{:x}:", project.0);
+        for (term, weight) in Tally::of_terms(change).weights {
+            let count = weight.round() as u32;
+            if term.starts_with(Kind::Stem as u8 as char) {
+                profile.stems += count;
+            } else if term.starts_with(Kind::Gram as u8 as char) {
+                profile.grams += count;
+            }
+            keys.extend([&prefix, &term, " "]);
+            counts.push(count);
         }
-        if crate::entry::Slug::derive(&change.title).as_str() != change.slug {
-            add(&change.slug, 1, true);
-        }
-
-        let mut keys = String::new();
-        for term in terms.keys() {
-            let _ = write!(keys, "{:x}:{term} ", project.0);
-        }
-        Some(Self { profile, keys, counts: terms.into_values().collect() })
+        Some(Self { profile, keys, counts })
     }
 
     pub fn terms(&self) -> impl Iterator<Item = (&str, u32)> {

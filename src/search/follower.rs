@@ -9,9 +9,12 @@ use tokio::sync::{Mutex, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
+use super::analysis::Kind;
 use super::disk::{Disk, Stamp};
-use super::document::Document;
-use super::ranking::{self, Query, Ranking};
+use super::document::{self, Document};
+use super::meaning::{Meaning, SemanticState};
+use super::ranking::{self, Ranking, Request};
+use super::typos::Vocabulary;
 use super::view::{Pending, View};
 use crate::entry::{EntryId, ProjectId};
 use crate::error::Result;
@@ -26,6 +29,10 @@ const COMMIT_AFTER: Duration = Duration::from_secs(5);
 /// While catching up on many changes, larger commits mean fewer merges.
 const BULK_BACKLOG: usize = 2_000;
 
+/// Enough to tell a stock phrase from a copy.
+const ENTRIES_SHARING_PRINTS: usize = 6;
+const ENTRIES_PER_PRINT: usize = 200;
+
 #[derive(Clone)]
 pub struct Search(Arc<Shared>);
 
@@ -33,6 +40,9 @@ struct Shared {
     store: Store,
     disk: Disk,
     view: RwLock<View>,
+    /// Locked after `view`.
+    vocabulary: RwLock<Vocabulary>,
+    meaning: Meaning,
     /// Held while changes are read and applied.
     reading: Mutex<()>,
     /// What the folder holds, or `None` if it must be made anew. Held during a commit.
@@ -49,14 +59,21 @@ impl Search {
             store,
             disk: Disk::new(path),
             view: RwLock::default(),
+            vocabulary: RwLock::default(),
+            meaning: Meaning::default(),
             reading: Mutex::default(),
             committed: Mutex::default(),
             changed: watch::Sender::default(),
         });
         let loading = Arc::clone(&shared);
+        let load = move || {
+            let (stamp, segments) = loading.disk.load()?;
+            Ok::<_, crate::Error>((stamp, Vocabulary::of(&segments)?, segments))
+        };
         // A damaged file can also make tantivy panic.
-        match spawn_blocking(move || loading.disk.load()).await {
-            Ok(Ok((stamp, segments))) if stamp.leads_to(database) => {
+        match spawn_blocking(load).await {
+            Ok(Ok((stamp, vocabulary, segments))) if stamp.leads_to(database) => {
+                *shared.vocabulary.write() = vocabulary;
                 *shared.view.write() = View::new(segments, stamp.last_change);
                 *shared.committed.lock().await = Some(stamp);
             }
@@ -89,14 +106,39 @@ impl Search {
         self.catch_up_to(wanted).await
     }
 
-    pub fn rank(
-        &self,
-        project: ProjectId,
-        query: &Query,
-        is_allowed: &dyn Fn(EntryId) -> bool,
-        limit: usize,
-    ) -> Result<Ranking> {
-        ranking::rank(&self.0.view.read(), project, query, is_allowed, limit)
+    pub fn meaning(&self) -> &Meaning {
+        &self.0.meaning
+    }
+
+    pub fn rank(&self, request: &Request) -> Result<Ranking> {
+        ranking::rank(&self.0.view.read(), &self.0.vocabulary.read(), request)
+    }
+
+    /// The few entries that have the most of these [prints](super::likeness::Wording::prints).
+    pub fn sharing_prints(&self, project: ProjectId, prints: &[u64]) -> Result<Vec<EntryId>> {
+        let view = self.0.view.read();
+        let (mut slots, mut postings) = (Vec::new(), Vec::new());
+        for print in prints {
+            let key = document::key(project, Kind::Print, &format!("{print:x}"));
+            view.first_postings(&key, ENTRIES_PER_PRINT, &mut postings)?;
+            slots.extend(postings.iter().map(|&(slot, _)| slot));
+        }
+        slots.sort_unstable();
+        let mut holders: Vec<_> = slots.chunk_by(|a, b| a == b).collect();
+        holders.sort_by_key(|run| std::cmp::Reverse(run.len()));
+        let entries = holders.into_iter().filter_map(|run| Some(view.profile(run[0])?.entry));
+        Ok(entries.take(ENTRIES_SHARING_PRINTS).collect())
+    }
+
+    /// How many live entries are embedded and how many wait for it, in one project or in all.
+    pub fn embedding_progress(&self, project: Option<ProjectId>) -> (u64, u64) {
+        if self.0.meaning.state() == SemanticState::Off {
+            return (0, 0);
+        }
+        let view = self.0.view.read();
+        self.0.meaning.progress(
+            view.profiles().filter(|profile| project.is_none_or(|id| id == profile.project)),
+        )
     }
 
     /// Catches up, and puts everything on disk.
@@ -108,6 +150,10 @@ impl Search {
 
     /// The background job.
     pub async fn follow(&self, stop: CancellationToken) {
+        tokio::join!(self.follow_words(stop.clone()), self.0.meaning.run(self.subscribe(), stop));
+    }
+
+    async fn follow_words(&self, stop: CancellationToken) {
         let mut changed = self.subscribe();
         let (mut tried_at, mut failing) = (Instant::now(), false);
         while !stop.is_cancelled() {
@@ -163,6 +209,10 @@ impl Search {
             let analysed = spawn_blocking(analyse).await?;
             let crossed = {
                 let mut view = self.0.view.write();
+                let mut vocabulary = self.0.vocabulary.write();
+                for document in analysed.iter().filter_map(|(_, change)| change.document.as_ref()) {
+                    vocabulary.add(document);
+                }
                 let before = view.backlog();
                 analysed.into_iter().for_each(|(entry, change)| view.apply(entry, change));
                 before / BULK_BACKLOG != view.backlog() / BULK_BACKLOG

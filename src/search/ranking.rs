@@ -1,139 +1,214 @@
-//! Scoring: BM25 over stems and identifiers, plus half the BM25 over grams.
+//! Joins the words of the question, its synonyms and its meaning into one order.
 
-use rustc_hash::FxHashMap;
+use std::ops::Range;
 
-use super::analysis::{self, Kind};
-use super::document;
-use super::view::{Slot, View};
+use super::confidence;
+use super::meaning::{Nearest, Question};
+use super::query::Query;
+use super::typos::Vocabulary;
+use super::view::View;
+use super::words::{self, Scorer, Weighed};
 use crate::entry::{EntryId, ProjectId};
 use crate::error::Result;
 
-const K1: f32 = 1.2;
-const B: f32 = 0.75;
 const CURATED_FACTOR: f32 = 1.2;
-/// A synonym is the agent's guess, so it counts for less than the question.
-const SYNONYM_FACTOR: f32 = 0.6;
-/// Scores are shares of what an entry with every term of the question would get.
-const FLOOR: f32 = 0.06;
-const CONFIDENT: f32 = 0.25;
 
-type Terms = Vec<(Kind, String)>;
+/// The share of a phrase below which an entry has only a few letters of it.
+const SHARE_FLOOR: f32 = 0.02;
+/// The share from which the question's own words have found something.
+const SOLID_SHARE: f32 = 0.2;
+/// A synonym is the asker's guess: all of it counts like this share of the question.
+const SYNONYM_SHARE: f32 = 0.6;
+/// Synonyms widen: what they add stays behind what the question found solidly.
+const BEHIND: f32 = 0.8;
 
-/// A question and its synonyms, each as its distinct terms.
-pub struct Query {
-    question: Terms,
-    synonyms: Vec<Terms>,
-}
+/// The cosine of unrelated texts, which is 0 on the scale that the curated factor multiplies.
+pub const UNRELATED: f32 = 0.56;
+/// The cosine of a usual question and its answer.
+pub const ANSWERING: f32 = 0.78;
+/// In cosines: what the words add, and what an exact literal adds.
+const WORD_WEIGHT: f32 = 0.09;
+const EXACT_WEIGHT: f32 = 0.3;
 
-impl Query {
-    pub fn new(question: &str, synonyms: &[String]) -> Self {
-        Self {
-            question: terms(question),
-            synonyms: synonyms.iter().map(|synonym| terms(synonym)).collect(),
-        }
-    }
-}
-
-fn terms(text: &str) -> Terms {
-    let mut terms = Terms::new();
-    // Where there is nothing else, a stop word is a name: `who`, `at`, `man`.
-    for keep_stop_words in [false, true] {
-        if terms.is_empty() {
-            analysis::analyse(text, keep_stop_words, &mut |kind, term| {
-                terms.push((kind, term.to_owned()))
-            });
-        }
-    }
-    terms.sort_by(|a, b| (a.0 as u8, &a.1).cmp(&(b.0 as u8, &b.1)));
-    terms.dedup();
-    terms
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Scored {
     pub entry: EntryId,
     pub score: f32,
-    pub confident: bool,
+    pub(super) version: i64,
+    pub(super) question: WordScore,
+    /// The synonym that fits best, by its index.
+    pub(super) synonym: Option<(usize, WordScore)>,
+    /// The cosine and place of the nearest passage.
+    pub(super) nearest: Option<(f32, Range<usize>)>,
+}
+
+/// See [`words::Scores`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct WordScore {
+    pub share: f32,
+    pub exact: f32,
+}
+
+impl WordScore {
+    fn at(scores: &words::Scores, slot: usize) -> Self {
+        Self { share: scores.shares[slot], exact: scores.exact.get(slot).copied().unwrap_or(0.0) }
+    }
+
+    /// An entry with the whole phrase as a literal is ahead of any other.
+    fn total(self) -> f32 {
+        self.share + words::MAX_SHARE * self.exact
+    }
 }
 
 pub struct Ranking {
     /// Best first.
     pub hits: Vec<Scored>,
-    /// What each gram of the query is worth, to choose snippets by.
-    weights: FxHashMap<String, f32>,
+    pub(super) question: Vec<Weighed>,
+    pub(super) synonyms: Vec<Vec<Weighed>>,
+    pub(super) entries: i64,
 }
 
-impl Ranking {
-    /// The passage of `content` that matches best.
-    pub fn snippet(&self, content: &str) -> String {
-        super::snippet::best(content, &self.weights)
-    }
+pub struct Request<'a> {
+    pub project: ProjectId,
+    pub query: &'a Query,
+    /// `None` ranks by words alone.
+    pub meaning: Option<&'a Question>,
+    pub is_allowed: &'a dyn Fn(EntryId) -> bool,
+    pub limit: usize,
 }
 
-pub fn rank(
-    view: &View,
-    project: ProjectId,
-    query: &Query,
-    is_allowed: &dyn Fn(EntryId) -> bool,
-    limit: usize,
-) -> Result<Ranking> {
-    let mut weights = FxHashMap::default();
-    let mut shares = coverage(view, project, &query.question, &mut weights)?;
-    for synonym in &query.synonyms {
-        for (share, other) in shares.iter_mut().zip(coverage(view, project, synonym, &mut weights)?)
-        {
-            *share = share.max(SYNONYM_FACTOR * other.min(1.0));
-        }
-    }
-    let mut hits: Vec<Scored> = (0..)
-        .zip(shares)
-        .filter(|(_, share)| *share >= FLOOR)
-        .filter_map(|(slot, share): (Slot, f32)| {
-            let profile = view.profile(slot).filter(|profile| is_allowed(profile.entry))?;
-            let score = if profile.curated { share * CURATED_FACTOR } else { share };
-            Some(Scored { entry: profile.entry, score, confident: share >= CONFIDENT })
+struct Candidate {
+    slot: u32,
+    question: WordScore,
+    /// From 0 to 1: how well it fits its best synonym, compared with the entry that fits it best.
+    synonym_fit: f32,
+    nearest: Option<Nearest>,
+    score: f32,
+}
+
+pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> Result<Ranking> {
+    let &Request { project, query, meaning, is_allowed, limit } = request;
+    let scorer = Scorer::new(view, vocabulary, project);
+    let question = scorer.score(&query.question)?;
+    let synonyms =
+        query.synonyms.iter().map(|synonym| scorer.score(synonym)).collect::<Result<Vec<_>>>()?;
+    let best_totals: Vec<f32> = (synonyms.iter())
+        .map(|scores| {
+            (0..view.slots()).map(|slot| WordScore::at(scores, slot).total()).fold(1.0, f32::max)
         })
         .collect();
-    let best_first =
-        |a: &Scored, b: &Scored| b.score.total_cmp(&a.score).then(a.entry.cmp(&b.entry));
-    if hits.len() > limit {
-        hits.select_nth_unstable_by(limit, best_first);
-        hits.truncate(limit);
-    }
-    hits.sort_unstable_by(best_first);
-    Ok(Ranking { hits, weights })
-}
+    let best_synonym = |slot: usize| {
+        let fits = synonyms
+            .iter()
+            .zip(&best_totals)
+            .map(|(scores, best)| WordScore::at(scores, slot).total() / best);
+        fits.enumerate().filter(|(_, fit)| *fit >= SHARE_FLOOR).max_by(|a, b| a.1.total_cmp(&b.1))
+    };
 
-/// By slot: the score as a share of the terms' summed weight.
-fn coverage(
-    view: &View,
-    project: ProjectId,
-    terms: &Terms,
-    weights: &mut FxHashMap<String, f32>,
-) -> Result<Vec<f32>> {
-    let statistics = view.statistics(project);
-    let documents = statistics.documents as f32;
-    let (mut scores, mut postings, mut total) = (vec![0.0; view.slots()], Vec::new(), 0.0);
-    for (kind, term) in terms {
-        view.postings(&document::key(project, *kind, term), &mut postings)?;
-        let holders = postings.len() as f32;
-        let idf = (1.0 + (documents - holders + 0.5) / (holders + 0.5)).ln();
-        let (weight, length_sum) = if *kind == Kind::Gram {
-            (0.5 * idf, statistics.grams)
-        } else {
-            (idf, statistics.stems)
-        };
-        total += weight;
-        *weights.entry(term.clone()).or_default() += weight;
-        let per_length = K1 * B * documents / length_sum.max(1) as f32;
-        for &(slot, count) in &postings {
-            let Some(profile) = view.profile(slot) else { continue };
-            let length = if *kind == Kind::Gram { profile.grams } else { profile.stems };
-            let count = count as f32;
-            scores[slot as usize] +=
-                weight * count * (K1 + 1.0) / (count + K1 * (1.0 - B) + per_length * length as f32);
+    let entries = view.statistics(project).documents;
+    let cosine_floor = confidence::cosine_floor(entries);
+    let vectors = meaning.map(Question::vectors);
+    let mut candidates = Vec::new();
+    for slot in 0..view.slots() {
+        let words = WordScore::at(&question, slot);
+        let synonym_fit = best_synonym(slot).map_or(0.0, |(_, fit)| fit);
+        let has_words = words.total() >= SHARE_FLOOR || synonym_fit > 0.0;
+        if !has_words && vectors.is_none() {
+            continue;
+        }
+        let Some(profile) = view.profile(slot as u32) else { continue };
+        if profile.project != project || !is_allowed(profile.entry) {
+            continue;
+        }
+        let nearest =
+            vectors.as_ref().and_then(|vectors| vectors.nearest(profile.entry, profile.version));
+        if has_words || nearest.is_some_and(|nearest| nearest.cosine >= cosine_floor) {
+            candidates.push(Candidate {
+                slot: slot as u32,
+                question: words,
+                synonym_fit,
+                nearest,
+                score: 0.0,
+            });
         }
     }
-    scores.iter_mut().for_each(|score| *score /= f32::max(total, f32::MIN_POSITIVE));
-    Ok(scores)
+
+    if meaning.is_some() {
+        score_by_both(&mut candidates)
+    } else {
+        score_by_words(&mut candidates)
+    }
+    let mut ranked: Vec<_> = (candidates.iter())
+        .filter_map(|candidate| {
+            let profile = view.profile(candidate.slot)?;
+            Some((
+                candidate.score * if profile.curated { CURATED_FACTOR } else { 1.0 },
+                profile,
+                candidate,
+            ))
+        })
+        .collect();
+    let best_first = |a: &(f32, &super::document::Profile, _),
+                      b: &(f32, &super::document::Profile, _)| {
+        b.0.total_cmp(&a.0).then_with(|| a.1.entry.cmp(&b.1.entry))
+    };
+    if ranked.len() > limit {
+        ranked.select_nth_unstable_by(limit, best_first);
+        ranked.truncate(limit);
+    }
+    ranked.sort_unstable_by(best_first);
+
+    let hits = (ranked.into_iter())
+        .map(|(score, profile, candidate)| {
+            let slot = candidate.slot as usize;
+            Scored {
+                entry: profile.entry,
+                score,
+                version: profile.version,
+                question: candidate.question,
+                synonym: best_synonym(slot)
+                    .map(|(index, _)| (index, WordScore::at(&synonyms[index], slot))),
+                nearest: candidate.nearest.map(|nearest| (nearest.cosine, nearest.passage())),
+            }
+        })
+        .collect();
+    let synonyms = synonyms.into_iter().map(|scores| scores.words).collect();
+    Ok(Ranking { hits, question: question.words, synonyms, entries })
+}
+
+fn highest(candidates: &[Candidate], value: impl Fn(&Candidate) -> f32) -> f32 {
+    candidates.iter().map(value).fold(0.0, f32::max)
+}
+
+fn score_by_words(candidates: &mut [Candidate]) {
+    let best = highest(candidates, |candidate| candidate.question.total());
+    let per_fit =
+        if best >= SOLID_SHARE { SYNONYM_SHARE.min(BEHIND * best) } else { SYNONYM_SHARE };
+    for candidate in candidates {
+        candidate.score = candidate.question.total().max(per_fit * candidate.synonym_fit);
+    }
+}
+
+/// Adds scores, not ranks: ranks would hide how far ahead the best entry is.
+fn score_by_both(candidates: &mut [Candidate]) {
+    let best_share = highest(candidates, |candidate| candidate.question.share).max(SHARE_FLOOR);
+    let best_cosine =
+        highest(candidates, |candidate| candidate.nearest.map_or(0.0, |nearest| nearest.overall));
+    for candidate in candidates.iter_mut() {
+        let WordScore { share, exact } = candidate.question;
+        let meaning = match candidate.nearest {
+            Some(nearest) => (nearest.overall - UNRELATED).max(0.0),
+            // Until an entry is embedded, it is taken to be as near as its words suggest.
+            None => (best_cosine.max(ANSWERING) - UNRELATED) * share / best_share.max(SOLID_SHARE),
+        };
+        // The root lets words count for more the more of the question their best entry has.
+        candidate.score = meaning + WORD_WEIGHT * share / best_share.sqrt() + EXACT_WEIGHT * exact;
+    }
+
+    let answering = ANSWERING - UNRELATED;
+    let best = highest(candidates, |candidate| candidate.score);
+    let per_fit = BEHIND * if best >= BEHIND * answering { best.min(answering) } else { answering };
+    for candidate in candidates {
+        candidate.score = candidate.score.max(per_fit * candidate.synonym_fit);
+    }
 }

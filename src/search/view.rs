@@ -116,12 +116,27 @@ impl View {
         self.profiles.get(slot as usize)?.as_ref()
     }
 
+    pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
+        self.profiles.iter().flatten()
+    }
+
     pub fn statistics(&self, project: ProjectId) -> Statistics {
         self.statistics.get(&project).copied().unwrap_or_default()
     }
 
     /// Replaces `found` by the live documents that hold `key`, each with how often it does.
+    /// They come in the order of their slots.
     pub fn postings(&self, key: &str, found: &mut Vec<(Slot, u32)>) -> Result<()> {
+        self.first_postings(key, usize::MAX, found)
+    }
+
+    /// [`Self::postings`], but it may stop once it has `enough`.
+    pub fn first_postings(
+        &self,
+        key: &str,
+        enough: usize,
+        found: &mut Vec<(Slot, u32)>,
+    ) -> Result<()> {
         found.clear();
         let is_live = |&(slot, _): &(Slot, u32)| self.profile(slot).is_some();
         let term = Term::from_field_text(TERMS, key);
@@ -131,7 +146,7 @@ impl View {
             else {
                 continue;
             };
-            while !block.docs().is_empty() {
+            while !block.docs().is_empty() && found.len() < enough {
                 let slots = block.docs().iter().map(|doc| first + doc);
                 found.extend(slots.zip(block.freqs().iter().copied()).filter(is_live));
                 block.advance();

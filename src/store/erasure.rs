@@ -9,6 +9,7 @@ pub async fn blank_version(conn: &mut Conn, entry: EntryId, version: i64) -> Res
     sqlx::query(
         "UPDATE versions SET title = '', tags = '', content = '', reason = NULL, erased = 1
          WHERE entry_id = $1 AND version = $2;
+         DELETE FROM vectors WHERE entry_id = $1 AND version = $2;
          UPDATE audit SET reason = NULL WHERE entry_id = $1 AND version = $2",
     )
     .bind(entry)

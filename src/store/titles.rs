@@ -1,7 +1,7 @@
-//! The words of live titles, for the similar-title check.
+//! What the duplicate checks read: the words of live titles, and the most recent entries.
 
-use super::{Conn, json_list, select_entries};
-use crate::entry::{Entry, ProjectId, similar};
+use super::{Conn, entry_columns, json_list, select_entries};
+use crate::entry::{Entry, FullEntry, ProjectId, similar};
 use crate::error::Result;
 
 /// A word that more titles share than this says little, so only its newest ones are looked at.
@@ -36,4 +36,22 @@ pub async fn near(conn: &mut Conn, project: ProjectId, title: &str) -> Result<Ve
     );
     let query = sqlx::query_as(sql).bind(project).bind(json_list(similar::keys(title)));
     Ok(query.bind(ENTRIES_PER_WORD).bind(CANDIDATES).fetch_all(conn).await?)
+}
+
+/// The most recently changed entries that are live and not superseded, with the content cut to `chars`.
+pub async fn recent(
+    conn: &mut Conn,
+    project: ProjectId,
+    limit: i64,
+    chars: usize,
+) -> Result<Vec<FullEntry>> {
+    let sql = concat!(
+        "SELECT ",
+        entry_columns!(),
+        ", substr(v.content, 1, $3) AS content FROM entries e
+         JOIN versions v ON v.entry_id = e.id AND v.version = e.version
+         WHERE e.project_id = $1 AND e.trashed_at IS NULL AND +e.successor_id IS NULL
+         ORDER BY e.updated_at DESC, e.id DESC LIMIT $2"
+    );
+    Ok(sqlx::query_as(sql).bind(project).bind(limit).bind(chars as i64).fetch_all(conn).await?)
 }
