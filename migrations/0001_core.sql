@@ -7,9 +7,13 @@ CREATE TABLE meta (
     epoch       INTEGER NOT NULL,
     last_change INTEGER NOT NULL,
     -- Rises when text must also vanish from the index files.
-    erasures    INTEGER NOT NULL
+    erasures    INTEGER NOT NULL,
+    -- Stays through every restore. It tells this instance's backups from another's.
+    instance    INTEGER NOT NULL,
+    -- The webhook has announced the reviews that began up to this time.
+    announced_until INTEGER NOT NULL
 );
-INSERT INTO meta VALUES (1, random(), 0, 0);
+INSERT INTO meta VALUES (1, random(), 0, 0, random(), 0);
 
 CREATE TABLE projects (
     id                   INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,8 +1,10 @@
 //! Entries and the rules about them. Nothing here does I/O.
 
+pub mod anchors;
 pub mod decision;
 pub mod limits;
 pub mod links;
+pub mod outline;
 pub mod page;
 pub mod secrets;
 pub mod similar;

@@ -6,21 +6,28 @@ use std::time::Instant;
 use axum::http::request::Parts;
 use futures_util::FutureExt;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams,
+    CompleteResult, CompletionInfo, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, Reference, ResourceContents, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::arguments::Arguments;
 use super::reply::Reply;
-use super::{catalog, reading, writing};
+use super::{catalog, prompts, reading, resources, writing};
 use crate::Munin;
 use crate::access::Actor;
 use crate::error::Error;
-use crate::memory::recorder::Call;
+use crate::memory::collections::Collection;
+use crate::memory::read;
+use crate::memory::recorder::{self, Call};
 
 const TOOLS: [&str; 6] = ["recall", "get", "list", "related", "remember", "forget"];
+
+const COMPLETIONS: usize = 50;
 
 type Context = RequestContext<RoleServer>;
 
@@ -49,11 +56,7 @@ impl Handler {
                 _ => writing::forget(munin, actor, arguments).await,
             }
         };
-        // rmcp would leave the request hanging after a panic.
-        let result = AssertUnwindSafe(call)
-            .catch_unwind()
-            .await
-            .unwrap_or_else(|_| Err(Error::unavailable("the tool panicked")));
+        let result = surviving(call).await;
         if let Err(error @ Error::Unavailable(_)) = &result {
             tracing::error!(tool, cause = error.detail(), "a call failed");
         }
@@ -62,9 +65,7 @@ impl Handler {
         // A write is known by its slug: a title is content.
         let subject = match (tool, subject) {
             ("recall" | "list", Some(subject)) => subject,
-            (_, subject) => {
-                subject.map(|name| crate::memory::recorder::slug_of(&name)).unwrap_or_default()
-            }
+            (_, subject) => subject.map(|name| recorder::slug_of(&name)).unwrap_or_default(),
         };
         let text = record(munin, actor, tool, subject, synonyms, started, reply);
         let content = vec![ContentBlock::text(text)];
@@ -107,9 +108,34 @@ fn actor(context: &Context) -> Result<&Actor, ErrorData> {
     actor.ok_or_else(|| ErrorData::internal_error("The request did not pass the key check.", None))
 }
 
+/// Only tools have results that are errors; the other methods fail in the protocol.
+fn protocol_error(error: Error) -> ErrorData {
+    match error {
+        Error::NotFound { .. } => ErrorData::resource_not_found(error.to_string(), None),
+        Error::Unavailable(_) => {
+            tracing::error!(cause = error.detail(), "a call failed");
+            ErrorData::internal_error(error.to_string(), None)
+        }
+        _ => ErrorData::invalid_params(error.to_string(), None),
+    }
+}
+
+/// rmcp would leave the request hanging after a panic.
+async fn surviving<T>(call: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    AssertUnwindSafe(call)
+        .catch_unwind()
+        .await
+        .unwrap_or_else(|_| Err(Error::unavailable("the call panicked")))
+}
+
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let capabilities = ServerCapabilities::builder()
+            .enable_completions()
+            .enable_prompts()
+            .enable_resources()
+            .enable_tools();
+        ServerConfig::new(capabilities.build())
             .with_server_info(
                 Implementation::new("munin", env!("CARGO_PKG_VERSION")).with_title("Munin"),
             )
@@ -141,5 +167,94 @@ impl ServerHandler for Handler {
         })?;
         let arguments = Arguments::new(request.arguments.unwrap_or_default());
         Ok(self.run(actor(&context)?, tool, arguments).await.into())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(resources::list())
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates())
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let (munin, actor, started) = (&self.munin, actor(&context)?, Instant::now());
+        let reply =
+            surviving(resources::read(munin, actor, &request.uri)).await.map_err(protocol_error)?;
+        // The entries that it held are in the trace anyway, and an erased one must leave no slug.
+        let kind = request.uri.split('/').take(3).collect::<Vec<_>>().join("/");
+        let text = record(munin, actor, "resource", kind, Vec::new(), started, reply);
+        let contents =
+            ResourceContents::text(text, request.uri).with_mime_type(resources::MIME_TYPE);
+        Ok(ReadResourceResult::new(vec![contents])
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private)
+            .into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let prompts = prompts::list(actor(&context)?.role());
+        Ok(ListPromptsResult::with_all_items(prompts)
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let prompt = prompts::get(
+            actor(&context)?.role(),
+            &request.name,
+            &request.arguments.unwrap_or_default(),
+        );
+        Ok(prompt.map_err(protocol_error)?.into())
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        context: Context,
+    ) -> Result<CompleteResult, ErrorData> {
+        let tags = match &request.r#ref {
+            Reference::Resource(template) if template.uri == resources::ENTRY_TEMPLATE => &[],
+            Reference::Resource(template) if template.uri == resources::DECISION_TEMPLATE => {
+                Collection::Decisions.tags()
+            }
+            _ => return Ok(CompleteResult::default()),
+        };
+        let slugs = read::complete(
+            &self.munin,
+            actor(&context)?,
+            &request.argument.value,
+            tags,
+            COMPLETIONS as i64 + 1,
+        );
+        let mut slugs = surviving(slugs).await.map_err(protocol_error)?;
+        let has_more = slugs.len() > COMPLETIONS;
+        slugs.truncate(COMPLETIONS);
+        let completion = CompletionInfo::with_pagination(slugs, None, has_more);
+        Ok(CompleteResult::new(completion.map_err(|cause| ErrorData::internal_error(cause, None))?))
     }
 }

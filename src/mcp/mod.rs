@@ -1,27 +1,33 @@
-//! The agents' door: MCP over stateless streamable HTTP.
+//! The agents' door: MCP over stateless streamable HTTP, and the hooks of automatic recall.
 
 mod arguments;
 mod catalog;
 mod gate;
 mod handler;
+mod hooks;
+mod prompts;
+mod prose;
 mod reading;
 mod reply;
+mod resources;
 mod writing;
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{any, post};
+use axum::routing::{any, get, post};
+use axum::{Extension, Json, Router};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 pub use self::gate::DEFAULT_RATE_LIMIT;
 use self::gate::{Gate, refusal};
 use self::handler::Handler;
+use self::hooks::Hooks;
 use crate::Munin;
+use crate::access::Actor;
 use crate::entry::limits;
 use crate::server::Site;
 
@@ -50,18 +56,31 @@ pub fn router(munin: Munin, site: Arc<Site>, rate_limit: u32) -> Router {
         service.handle(request).await.into_response()
     };
 
+    let hooks = Arc::new(Hooks::new(munin.clone()));
     let gate = axum::middleware::from_fn_with_state(
         Arc::new(Gate::new(munin, site, rate_limit)),
         gate::admit,
     );
-    let endpoint = post(serve).route_layer(gate).fallback(post_only);
+    let endpoint = post(serve).route_layer(gate.clone()).fallback(post_only);
     Router::new()
         .route("/mcp", endpoint.clone())
         .route("/mcp/", endpoint)
+        .route(
+            "/hooks/claude-code",
+            post(hooks::answer).with_state(hooks).route_layer(gate.clone()),
+        )
+        .route("/whoami", get(whoami).route_layer(gate))
         // Clients look here after a 401, and choke on a page or a redirect.
         .route("/.well-known/{*rest}", any(no_oauth))
         .route("/mcp/.well-known/{*rest}", any(no_oauth))
         .route("/register", any(no_oauth))
+}
+
+/// What a key is for, which `munin connect` must know before it writes a config.
+async fn whoami(Extension(actor): Extension<Actor>) -> Json<serde_json::Value> {
+    Json(
+        serde_json::json!({"project": actor.project().slug, "name": actor.name(), "role": actor.role()}),
+    )
 }
 
 async fn post_only() -> Response {

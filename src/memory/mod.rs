@@ -1,11 +1,14 @@
 //! The use cases for entries. The doors (MCP, pages, command line) reach entries only through these.
 
+pub mod anchors;
+pub mod collections;
 pub mod curate;
 pub mod duplicates;
 pub mod forget;
 pub mod history;
 pub mod ledger;
 pub mod organise;
+pub mod prompt;
 pub mod read;
 pub mod recall;
 pub mod recorder;

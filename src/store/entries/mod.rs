@@ -1,5 +1,7 @@
 //! Single entries: finding one, and the one function that changes one.
 
+pub mod anchors;
+
 use super::{
     Conn, changes, json_list, links, select_entries, select_full_entries, slugs, tags, titles,
     versions,
@@ -126,15 +128,17 @@ pub async fn put(
     }
     if was.is_some() && (is.is_none() || new_version.is_some()) {
         links::remove(conn, after.id).await?;
+        anchors::remove(conn, after.id).await?;
     }
-    match (is, new_version) {
-        (Some(entry), Some(new)) => links::add(conn, entry, new.content).await?,
-        (Some(entry), None) if was.is_none() => {
-            if let Some(text) = versions::text(conn, entry.id, entry.version).await? {
-                links::add(conn, entry, &text.content).await?;
-            }
-        }
-        _ => {}
+    let revived = match (was, is, new_version) {
+        (None, Some(_), None) => versions::text(conn, after.id, after.version).await?,
+        _ => None,
+    };
+    let content =
+        new_version.map(|new| new.content).or(revived.as_ref().map(|text| &*text.content));
+    if let (Some(entry), Some(content)) = (is, content) {
+        links::add(conn, entry, content).await?;
+        anchors::add(conn, entry, content).await?;
     }
     changes::note(conn, after.project_id, after.id).await
 }

@@ -1,0 +1,51 @@
+//! The entries that a tag gives a special use: conventions, decisions and to-do lists.
+
+use super::Paged;
+use crate::Munin;
+use crate::access::Actor;
+use crate::entry::{Entry, FullEntry};
+use crate::error::Result;
+use crate::store::entries;
+use crate::store::listing::{self, Filter};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Collection {
+    Conventions,
+    Decisions,
+    Todos,
+}
+
+impl Collection {
+    pub fn tags(self) -> &'static [&'static str] {
+        match self {
+            Self::Conventions => &["convention", "konvention", "conventions", "konventionen"],
+            Self::Decisions => &["decision", "entscheidung", "decisions", "entscheidungen", "adr"],
+            Self::Todos => &["todo", "todos"],
+        }
+    }
+
+    pub fn holds(self, entry: &Entry) -> bool {
+        self.tags().iter().any(|tag| entry.tags.contains(tag))
+    }
+}
+
+/// The newest `limit` entries, less those that are superseded.
+pub async fn current(
+    munin: &Munin,
+    actor: &Actor,
+    collection: Collection,
+    curated: Option<bool>,
+    limit: i64,
+) -> Result<Paged<FullEntry>> {
+    let (project, now) = (actor.project().id, munin.now());
+    let tags = collection.tags().iter().map(|tag| (*tag).to_owned()).collect();
+    let filter = Filter { tags, curated, ..Filter::default() };
+    let mut tx = munin.store.read_consistently().await?;
+    let page = listing::page(&mut tx, project, &filter, now, None, limit).await?;
+    let ids: Vec<_> =
+        page.iter().filter(|entry| entry.superseded_by.is_none()).map(|entry| entry.id).collect();
+    let mut items = entries::live_full(&mut tx, project, &ids).await?;
+    items.sort_by_key(|full| std::cmp::Reverse(full.entry.updated_at));
+    let superseded = (page.len() - ids.len()) as i64;
+    Ok(Paged { items, total: listing::count(&mut tx, project, &filter, now).await? - superseded })
+}

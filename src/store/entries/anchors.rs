@@ -1,0 +1,39 @@
+//! The paths that live entries name.
+
+use crate::entry::{Entry, EntryId, FullEntry, ProjectId, anchors};
+use crate::error::Result;
+use crate::store::{Conn, json_list, select_full_entries};
+
+pub async fn add(conn: &mut Conn, entry: &Entry, content: &str) -> Result<()> {
+    let paths = &anchors::in_text(&entry.title) | &anchors::in_text(content);
+    if !paths.is_empty() {
+        let sql = "INSERT INTO anchors (project_id, path, entry_id) SELECT $1, value, $2 FROM json_each($3)";
+        sqlx::query(sql)
+            .bind(entry.project_id)
+            .bind(entry.id)
+            .bind(json_list(paths))
+            .execute(conn)
+            .await?;
+    }
+    Ok(())
+}
+
+pub async fn remove(conn: &mut Conn, entry: EntryId) -> Result<()> {
+    sqlx::query("DELETE FROM anchors WHERE entry_id = $1").bind(entry).execute(conn).await?;
+    Ok(())
+}
+
+/// The entries that name one of `paths`: in their order, then curated first, then newest first.
+pub async fn naming(
+    conn: &mut Conn,
+    project: ProjectId,
+    paths: &[String],
+    limit: i64,
+) -> Result<Vec<FullEntry>> {
+    let sql = select_full_entries!(
+        "JOIN (SELECT a.entry_id, MIN(p.key) AS rank FROM json_each($2) p
+               CROSS JOIN anchors a ON a.project_id = $1 AND a.path = p.value GROUP BY a.entry_id) named
+         ON named.entry_id = e.id ORDER BY named.rank, e.curated DESC, e.updated_at DESC LIMIT $3"
+    );
+    Ok(sqlx::query_as(sql).bind(project).bind(json_list(paths)).bind(limit).fetch_all(conn).await?)
+}
