@@ -1,8 +1,48 @@
+//! `munin export`
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+
 use crate::data_dir::DataDir;
+use crate::entry::text::one_line;
+use crate::transfer::export::{self, Summary};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    project: String,
+    /// The folder to write to. An earlier export in it is brought up to date
+    dir: PathBuf,
+    /// Also write every version, into the folder .history
+    #[arg(long)]
+    history: bool,
+    /// Also remove exported files of entries that the project no longer knows
+    #[arg(long)]
+    prune: bool,
+}
 
-pub async fn run(_data: DataDir, _args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
+    let (munin, actor) = super::open_project(data, &args.project).await?;
+    let Summary { entries, written, removed, strangers, in_the_way } =
+        export::to_folder(&munin, &actor, args.dir.clone(), args.history, args.prune).await?;
+    let noun = if entries == 1 { "entry" } else { "entries" };
+    println!(
+        "Exported {entries} {noun} to {}. Files written: {written}, removed: {}.",
+        args.dir.display(),
+        removed.len()
+    );
+    for name in strangers {
+        eprintln!(
+            "{} is an export of no entry of this project. To remove it, pass --prune.",
+            one_line(&name)
+        );
+    }
+    if !in_the_way.is_empty() {
+        bail!(
+            "Munin did not write {}, so it left them alone and did not export the entries of those names. \
+             Move them away, or choose an empty folder.",
+            in_the_way.join(", ")
+        );
+    }
+    Ok(())
 }

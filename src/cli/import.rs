@@ -1,8 +1,161 @@
+//! `munin import`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+use crate::Munin;
 use crate::data_dir::DataDir;
+use crate::entry::text::one_line;
+use crate::transfer::Bundle;
+use crate::transfer::import::{Options, Plan, Progress};
+use crate::transfer::report::{Item, Outcome, Problem, Report};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    project: String,
+    /// A folder or zip of Markdown files, or one Markdown, CSV, JSON Lines or memory.jsonl file
+    path: PathBuf,
+    /// Report what would happen, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Make one entry of each section of a Markdown file, such as CLAUDE.md
+    #[arg(long)]
+    split: bool,
+    /// Leave links to other files as they are, even if they then lead nowhere
+    #[arg(long)]
+    keep_links: bool,
+    /// Also import notes that seem to hold a credential
+    #[arg(long)]
+    allow_secrets: bool,
+    /// Also replace entries that were edited, curated or trashed; their history keeps the old text
+    #[arg(long)]
+    overwrite: bool,
+    /// A name for these files, so that later runs know them wherever they lie
+    #[arg(long, value_name = "NAME")]
+    collection: Option<String>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub async fn run(_data: DataDir, _args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
+    let Args {
+        project,
+        path,
+        dry_run,
+        split,
+        keep_links,
+        allow_secrets,
+        overwrite,
+        collection,
+        json,
+    } = args;
+    let (munin, actor) = super::open_project(data, &project).await?;
+    let bundle = Bundle::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let options = Options { split, keep_links, allow_secrets, overwrite, collection };
+    let plan = Plan::new(&munin, &actor, bundle, &options).await?;
+    let report = if dry_run { plan.preview() } else { apply(plan, &munin).await? };
+
+    let printed = if json {
+        writeln!(io::stdout(), "{:#}", to_json(&report, dry_run))
+    } else {
+        print(&report, dry_run)
+    };
+    for problem in &report.problems {
+        eprintln!("{problem}");
+    }
+    match report.problems.len() {
+        0 if report.items.is_empty() => {
+            bail!(
+                "{} holds no notes. Name a folder with .md files, or a .md, .csv, .jsonl or .zip file.",
+                path.display()
+            )
+        }
+        0 => Ok(printed?),
+        1 => bail!(
+            "1 problem, named above. Mend it and import again; what is in already stays as it is."
+        ),
+        count => bail!(
+            "{count} problems, named above. Mend them and import again; what is in already stays as it is."
+        ),
+    }
+}
+
+/// The bar shows only on a terminal.
+async fn apply(plan: Plan, munin: &Munin) -> anyhow::Result<Report> {
+    let bar = ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("Importing {wide_bar} {pos}/{len}, {eta} left")?);
+    let progress = Progress::default();
+    let watch = async {
+        loop {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            let (done, total) = progress.get();
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    };
+    let outcome = tokio::select! {
+        outcome = plan.apply(munin, &progress) => outcome,
+        never = watch => never,
+    };
+    bar.finish_and_clear();
+    outcome.context("the import stopped half-way; running it again carries on")
+}
+
+fn print(report: &Report, dry_run: bool) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    for Item { source, slug, outcome, .. } in
+        report.items.iter().filter(|item| item.outcome != Outcome::Unchanged)
+    {
+        write!(out, "{:9} {slug} ({})", outcome.name(), one_line(source))?;
+        match outcome {
+            Outcome::Skipped(why) => writeln!(out, ": {why}"),
+            Outcome::Vanished => writeln!(out, ": the source is gone, the entry stays"),
+            _ => writeln!(out),
+        }?;
+    }
+    let counts = Outcome::NAMES.map(|name| format!("{} {name}", report.count(name)));
+    writeln!(
+        out,
+        "{}{}.",
+        if dry_run { "Dry run, nothing written: " } else { "" },
+        counts.join(", ")
+    )?;
+    let passed = report.passed_over;
+    for (count, what) in [
+        (passed.hidden_folders, "Hidden folders skipped"),
+        (passed.attachments, "Attachments skipped"),
+        (passed.symbolic_links, "Symbolic links skipped"),
+        (report.links_rewritten, "Links rewritten as [[slug|label]]"),
+    ] {
+        if count > 0 {
+            writeln!(out, "{what}: {count}")?;
+        }
+    }
+    if report.count("skipped") > 0 {
+        writeln!(out, "To replace the skipped entries with their files, pass --overwrite.")?;
+    }
+    out.flush()
+}
+
+fn to_json(report: &Report, dry_run: bool) -> Value {
+    let item = |Item { source, slug, title, outcome }: &Item| {
+        let reason = outcome.skip().map(|skip| skip.name());
+        json!({"source": source, "slug": slug, "title": title, "outcome": outcome.name(), "reason": reason})
+    };
+    let problem = |Problem { file, line, cause }: &Problem| json!({"file": file, "line": line, "message": cause.to_string()});
+    let mut all = json!({"dry_run": dry_run});
+    for name in Outcome::NAMES {
+        all[name] = report.count(name).into();
+    }
+    all["passed_over"] = json!(report.passed_over);
+    all["links_rewritten"] = report.links_rewritten.into();
+    all["items"] = report.items.iter().map(item).collect();
+    all["problems"] = report.problems.iter().map(problem).collect();
+    all
 }

@@ -1,1 +1,13 @@
+//! Moving in and out. An import goes from a [`Bundle`] of files through `formats` to notes, and
+//! from those through a plan to entries. An export writes the files that an import reads exactly.
 
+pub mod bundle;
+pub mod export;
+pub mod import;
+pub mod limits;
+pub mod report;
+
+mod formats;
+mod note;
+
+pub use self::bundle::Bundle;

@@ -1,0 +1,272 @@
+//! The files of one import, from a folder, an archive or an upload. Archives are read in memory,
+//! so none can write anywhere.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use super::limits;
+use super::report::{Cause, PassedOver, Problem};
+
+/// Where an export keeps versions: out of Obsidian's sight.
+pub const HISTORY_FOLDER: &str = ".history";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Markdown,
+    Table,
+    Json,
+    History,
+}
+
+#[derive(Debug, Default)]
+pub struct Bundle {
+    /// By path: composed, relative, with `/`.
+    pub(super) files: BTreeMap<String, (Format, Vec<u8>)>,
+    /// The folder on this machine that the paths start from.
+    pub(super) folder: Option<PathBuf>,
+    /// It is a whole folder, so a file that it lacks has vanished.
+    pub(super) is_whole: bool,
+    pub(super) passed_over: PassedOver,
+    pub(super) problems: Vec<Problem>,
+    unpacked: usize,
+}
+
+impl Format {
+    pub(super) fn of(path: &str) -> Option<Self> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        // macOS puts such a shadow beside each file on a foreign disk.
+        if name.starts_with("._") {
+            return None;
+        }
+        match extension(name).as_str() {
+            "jsonl" if folder.rsplit('/').next() == Some(HISTORY_FOLDER) => Some(Self::History),
+            _ if folder.rsplit('/').next() == Some(HISTORY_FOLDER) => None,
+            "md" | "markdown" | "mdown" | "mdc" => Some(Self::Markdown),
+            "csv" | "tsv" => Some(Self::Table),
+            "json" | "jsonl" | "ndjson" => Some(Self::Json),
+            _ => None,
+        }
+    }
+
+    fn limit(self) -> usize {
+        if self == Self::Markdown { limits::MARKDOWN_BYTES } else { limits::DATA_BYTES }
+    }
+}
+
+impl Bundle {
+    /// A folder, an archive or a single file. Fails only if `path` itself cannot be read.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let name = compose(&path.file_name().unwrap_or_default().to_string_lossy());
+        let full = path.canonicalize()?;
+        let mut bundle = Self::default();
+        if full.is_dir() {
+            full.read_dir()?;
+            bundle.add_folder(&full);
+            bundle.folder = Some(full);
+        } else {
+            bundle.add_named(&name, io::BufReader::new(std::fs::File::open(&full)?));
+            bundle.folder =
+                if bundle.is_whole { Some(full) } else { full.parent().map(Path::to_owned) };
+        }
+        Ok(bundle)
+    }
+
+    /// Files by their names, any of them an archive.
+    pub fn of_uploads<'a>(uploads: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Self {
+        let mut bundle = Self::default();
+        for (name, bytes) in uploads {
+            match clean_path(name) {
+                Some(path) => bundle.add_named(&path, Cursor::new(bytes)),
+                None => bundle.complain(name, Cause::BadPath),
+            }
+        }
+        bundle
+    }
+
+    /// A file that someone chose, so it is never passed over in silence.
+    fn add_named(&mut self, name: &str, reader: impl Read + Seek) {
+        match Format::of(name) {
+            Some(format) => self.add(name.to_owned(), format, Ok(reader)),
+            None if extension(name) == "txt" => {
+                self.add(name.to_owned(), Format::Markdown, Ok(reader))
+            }
+            None if extension(name) == "zip" => {
+                let mut archive = Self { unpacked: self.unpacked, ..Self::default() };
+                let outcome = archive.add_archive(reader);
+                self.unpacked = archive.unpacked;
+                match outcome {
+                    Ok(()) => self.absorb(archive),
+                    Err(cause) => self.complain(name, cause),
+                }
+            }
+            None => self.complain(name, Cause::UnknownFormat),
+        }
+    }
+
+    fn add_folder(&mut self, root: &Path) {
+        self.is_whole = true;
+        let relative = |path: &Path| {
+            let parts = path.strip_prefix(root).unwrap_or(path).iter();
+            compose(&parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+        };
+        let mut found = Vec::new();
+        let mut walk = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
+        while let Some(step) = walk.next() {
+            match step {
+                Err(error) => {
+                    let cause =
+                        error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                    self.complain(
+                        &relative(error.path().unwrap_or(root)),
+                        Cause::Unreadable(cause),
+                    );
+                }
+                // A cloned repository could otherwise bring in any file of this machine.
+                Ok(item) if item.path_is_symlink() => self.passed_over.symbolic_links += 1,
+                Ok(item) if item.file_type().is_file() => {
+                    found.push((relative(item.path()), item.into_path()))
+                }
+                Ok(item) if !item.file_type().is_dir() => self.passed_over.attachments += 1,
+                Ok(item) if is_hidden(&item.file_name().to_string_lossy()) => {
+                    self.passed_over.hidden_folders += 1;
+                    walk.skip_current_dir();
+                }
+                Ok(_) => {}
+            }
+        }
+        for (path, format, file) in self.notes_among(found) {
+            self.add(path, format, std::fs::File::open(file));
+        }
+    }
+
+    fn add_archive(&mut self, reader: impl Read + Seek) -> Result<(), Cause> {
+        let broken = |error: zip::result::ZipError| Cause::BadArchive(error.to_string());
+        let mut archive = ZipArchive::new(reader).map_err(broken)?;
+        if archive.len() > limits::ARCHIVE_FILES {
+            return Err(Cause::ArchiveTooLarge);
+        }
+        let (mut found, mut hidden) = (Vec::new(), BTreeSet::new());
+        for index in 0..archive.len() {
+            let file = archive.by_index_raw(index).map_err(broken)?;
+            // macOS writes UTF-8 without saying so.
+            let name = match str::from_utf8(file.name_raw()) {
+                Ok(name) => name.to_owned(),
+                Err(_) => file.name().map_err(broken)?.into_owned(),
+            };
+            match clean_path(&name) {
+                _ if file.is_dir() => {}
+                None => self.complain(&name, Cause::BadPath),
+                Some(path) => match hidden_folder(&path) {
+                    Some(folder) => drop(hidden.insert(folder.to_owned())),
+                    None if file.is_symlink() => self.passed_over.symbolic_links += 1,
+                    None => found.push((path, index)),
+                },
+            }
+        }
+        self.passed_over.hidden_folders += hidden.len();
+        strip_wrapper(&mut found);
+        for (path, format, index) in self.notes_among(found) {
+            // Counts what comes out, since the sizes that an archive states may be lies.
+            let room = (limits::UNPACKED_BYTES.saturating_sub(self.unpacked) + 1) as u64;
+            let mut file = archive.by_index(index).map_err(broken)?.take(room);
+            self.add(path, format, Ok(&mut file));
+            self.unpacked += (room - file.limit()) as usize;
+            if self.unpacked > limits::UNPACKED_BYTES {
+                return Err(Cause::ArchiveTooLarge);
+            }
+        }
+        Ok(())
+    }
+
+    /// Beside Markdown, tables and JSON are a vault's attachments.
+    fn notes_among<T>(&mut self, found: Vec<(String, T)>) -> Vec<(String, Format, T)> {
+        let total = found.len();
+        let typed = found
+            .into_iter()
+            .filter_map(|(path, handle)| Format::of(&path).map(|format| (path, format, handle)));
+        let mut notes: Vec<_> = typed.collect();
+        if notes.iter().any(|(_, format, _)| *format == Format::Markdown) {
+            notes.retain(|(_, format, _)| matches!(format, Format::Markdown | Format::History));
+        }
+        self.passed_over.attachments += total - notes.len();
+        notes
+    }
+
+    fn add(&mut self, path: String, format: Format, reader: io::Result<impl Read>) {
+        let mut bytes = Vec::new();
+        match reader
+            .and_then(|reader| reader.take(format.limit() as u64 + 1).read_to_end(&mut bytes))
+        {
+            Err(error) => self.complain(&path, Cause::Unreadable(error.to_string())),
+            Ok(size) if size > format.limit() => {
+                self.complain(&path, Cause::TooLarge(format.limit()))
+            }
+            Ok(_) => self.insert(path, (format, bytes)),
+        }
+    }
+
+    fn insert(&mut self, path: String, file: (Format, Vec<u8>)) {
+        match self.files.get(&path) {
+            Some(_) => self.complain(&path, Cause::SameName),
+            None => drop(self.files.insert(path, file)),
+        }
+    }
+
+    fn absorb(&mut self, archive: Self) {
+        self.is_whole = true;
+        self.passed_over.hidden_folders += archive.passed_over.hidden_folders;
+        self.passed_over.attachments += archive.passed_over.attachments;
+        self.passed_over.symbolic_links += archive.passed_over.symbolic_links;
+        self.problems.extend(archive.problems);
+        archive.files.into_iter().for_each(|(path, file)| self.insert(path, file));
+    }
+
+    fn complain(&mut self, path: &str, cause: Cause) {
+        self.problems.push(Problem::new(&crate::entry::text::shorten(path, 300), None, cause));
+    }
+}
+
+fn extension(name: &str) -> String {
+    name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+}
+
+fn compose(name: &str) -> String {
+    name.nfc().collect()
+}
+
+fn is_hidden(folder: &str) -> bool {
+    (folder.starts_with('.') && folder != HISTORY_FOLDER)
+        || ["__MACOSX", "node_modules"].contains(&folder)
+}
+
+/// The path up to the first hidden folder in it.
+fn hidden_folder(path: &str) -> Option<&str> {
+    let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    folders.find(|folder| folder.rsplit('/').next().is_some_and(is_hidden))
+}
+
+/// `None` if the path leads out of its folder.
+fn clean_path(name: &str) -> Option<String> {
+    let parts: Vec<&str> =
+        name.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
+    let is_absolute = name.starts_with(['/', '\\']) || parts.first()?.ends_with(':');
+    (!is_absolute && !parts.contains(&"..") && name.len() <= limits::PATH_BYTES)
+        .then(|| compose(&parts.join("/")))
+}
+
+/// Zipping a folder puts its name before every path. Without it, the archive equals the folder.
+fn strip_wrapper<T>(found: &mut [(String, T)]) {
+    let Some(wrapper) =
+        found.first().and_then(|(path, _)| Some(path[..=path.find('/')?].to_owned()))
+    else {
+        return;
+    };
+    if found.iter().all(|(path, _)| path.starts_with(&wrapper)) {
+        found.iter_mut().for_each(|(path, _)| path.replace_range(..wrapper.len(), ""));
+    }
+}

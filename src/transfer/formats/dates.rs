@@ -1,0 +1,100 @@
+//! Dates as note-taking tools and spreadsheets write them.
+
+use jiff::civil::Date;
+use jiff::fmt::strtime;
+use jiff::tz::Offset;
+
+use crate::time::Timestamp;
+
+const DATES: [&str; 10] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%d.%m.%y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d-%b-%Y",
+    "%d %b %Y",
+    "%d. %b %Y",
+    "%b %d %Y",
+];
+const TIMES: [&str; 7] =
+    ["", " %H:%M", " %H:%M:%S", " %H:%M:%S %z", " %H:%M:%S %:z", " %I:%M %p", " %I:%M:%S %p"];
+const MONTHS: [&str; 12] = [
+    "jan january januar jänner",
+    "feb february februar",
+    "mar march märz mär mrz",
+    "apr april",
+    "may mai",
+    "jun june juni",
+    "jul july juli",
+    "aug august",
+    "sep september sept",
+    "oct october oktober okt",
+    "nov november",
+    "dec december dezember dez",
+];
+
+/// `None` also for a text that could mean two dates, such as `01/02/2025`.
+pub fn parse(text: &str) -> Option<Timestamp> {
+    if text.len() > 64 {
+        return None;
+    }
+    let plausible =
+        |at: &Timestamp| (1000..9999).contains(&Offset::UTC.to_datetime(at.to_jiff()).year());
+    Timestamp::parse(text).filter(plausible).or_else(|| {
+        let text = text.to_lowercase().replace(',', " ");
+        let text = text.split_whitespace().map(short_month).collect::<Vec<_>>().join(" ");
+        let formats =
+            DATES.iter().flat_map(|date| TIMES.iter().map(move |time| format!("{date}{time}")));
+        let mut readings = formats.filter_map(|format| read(&format, &text)).filter(plausible);
+        let first = readings.next()?;
+        readings.all(|other| other == first).then_some(first)
+    })
+}
+
+fn short_month(word: &str) -> &str {
+    let month =
+        MONTHS.iter().find(|names| names.split(' ').any(|name| name == word.trim_end_matches('.')));
+    month.map_or(word, |names| &names[..3])
+}
+
+fn read(format: &str, text: &str) -> Option<Timestamp> {
+    let parsed = strtime::parse(format, text).ok()?;
+    let date: Date = parsed.to_date().ok()?;
+    let time = date.to_datetime(parsed.to_time().unwrap_or_default());
+    parsed.offset().unwrap_or(Offset::UTC).to_timestamp(time).ok().map(Timestamp::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn reads_what_has_one_meaning() {
+        for text in [
+            "2025-12-24",
+            "24.12.2025",
+            "24.12.25",
+            "2025/12/24",
+            "12/24/2025",
+            "24/12/2025",
+            "24. Dezember 2025",
+            "December 24, 2025",
+            "24 Dec 2025",
+            "24-Dec-2025",
+            "24.12.2025 00:00",
+            "2025-12-24 01:00:00 +0100",
+            "12/24/2025 12:00 AM",
+        ] {
+            assert_eq!(
+                parse(text).map(|at| at.to_string()).as_deref(),
+                Some("2025-12-24T00:00:00Z"),
+                "{text}"
+            );
+        }
+        for text in ["01/02/2025", "12/24/25", "31.02.2025", "{{date}}", "46015", ""] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
+}

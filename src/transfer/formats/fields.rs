@@ -1,0 +1,194 @@
+//! The named values of a note, be they front matter, a table's cells or a JSON object's members.
+
+use super::{File, dates, front_matter};
+use crate::entry::{Slug, Tags, Text, text};
+use crate::time::Timestamp;
+use crate::transfer::limits;
+use crate::transfer::note::{Facts, Note};
+use crate::transfer::report::{Cause, quotable};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Value {
+    Text(String),
+    List(Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Title,
+    Content,
+    Slug,
+    Tags,
+    Curated,
+    Author,
+    Created,
+    Updated,
+    // Other tools' keys, which are read and also kept as they are.
+    Date,
+    Modified,
+    Aliases,
+    Permalink,
+    // Munin's own, which have a prefix so that no other tool's `expires` sends a note to the trash.
+    Export,
+    FormerSlugs,
+    Confirmed,
+    ConfirmedBy,
+    Expires,
+    ExpiryByAgent,
+    SupersededBy,
+}
+
+impl Key {
+    pub fn of(name: &str) -> Option<Self> {
+        Some(match text::one_line(name).to_lowercase().replace([' ', '-'], "_").as_str() {
+            "title" | "titel" => Self::Title,
+            "content" | "inhalt" => Self::Content,
+            "slug" => Self::Slug,
+            "tags" | "tag" | "schlagwörter" | "schlagworte" => Self::Tags,
+            "curated" => Self::Curated,
+            "author" | "autor" => Self::Author,
+            "created" => Self::Created,
+            "updated" => Self::Updated,
+            "date" | "datum" | "created_at" | "date_created" | "erstellt" => Self::Date,
+            "modified" | "updated_at" | "date_modified" | "lastmod" | "last_modified"
+            | "geändert" => Self::Modified,
+            "aliases" | "alias" => Self::Aliases,
+            "permalink" => Self::Permalink,
+            "munin_export" => Self::Export,
+            "munin_former_slugs" => Self::FormerSlugs,
+            "munin_confirmed" => Self::Confirmed,
+            "munin_confirmed_by" => Self::ConfirmedBy,
+            "munin_expires" => Self::Expires,
+            "munin_expiry_by_agent" => Self::ExpiryByAgent,
+            "munin_superseded_by" => Self::SupersededBy,
+            _ => return None,
+        })
+    }
+
+    pub fn is_foreign(self) -> bool {
+        matches!(self, Self::Date | Self::Modified | Self::Aliases | Self::Permalink)
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Tags | Self::Aliases | Self::FormerSlugs | Self::Author)
+    }
+}
+
+impl Value {
+    fn text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::List(items) => items.join(", "),
+        }
+    }
+
+    /// A text is a list with commas, or one of `#tags`, perhaps still in a JSON array's brackets.
+    fn list(self) -> Vec<String> {
+        let text = match self {
+            Self::List(items) => return items,
+            Self::Text(text) => text,
+        };
+        let inner = text.trim().trim_start_matches('[').trim_end_matches(']');
+        let items = inner.split([',', ';', '|', '\n']).flat_map(|item| item.split(" #"));
+        items
+            .map(|item| item.trim().trim_matches(['"', '\'']).to_owned())
+            .filter(|item| !item.is_empty())
+            .collect()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Fields {
+    pub title: Option<String>,
+    pub content: Option<String>,
+    pub tags: Vec<String>,
+    pub facts: Facts,
+    seen: Vec<Key>,
+}
+
+impl Fields {
+    /// A value that makes no sense is reported and left out.
+    pub(super) fn set(&mut self, key: Key, name: &str, value: Value, line: usize, file: &mut File) {
+        if matches!(&value, Value::Text(text) if text.trim().is_empty()) {
+            return;
+        }
+        if self.seen.contains(&key) && !key.is_foreign() && key != Key::Tags {
+            return file.complain(line, Cause::Twice(quotable(name)));
+        }
+        self.seen.push(key);
+        if let Err(cause) = self.apply(key, value) {
+            file.complain(line, cause);
+        }
+    }
+
+    fn apply(&mut self, key: Key, value: Value) -> Result<(), Cause> {
+        let facts = &mut self.facts;
+        match key {
+            Key::Title => self.title = Some(value.text()),
+            Key::Content => self.content = Some(value.text()),
+            Key::Slug => facts.slug = Slug::new(&value.text()),
+            Key::Tags => self.tags.extend(value.list()),
+            Key::Curated => facts.curated = flag(value)?,
+            Key::Author => facts.author = Some(person(&value.text())),
+            Key::Created => facts.created = Some(date(value)?),
+            Key::Updated => facts.updated = Some(date(value)?),
+            Key::Date if facts.created.is_none() => facts.created = Some(date(value)?),
+            Key::Modified if facts.updated.is_none() => facts.updated = Some(date(value)?),
+            Key::Aliases => facts.aliases.extend(value.list().into_iter().take(limits::ALIASES)),
+            Key::Permalink => facts.aliases.push(value.text()),
+            Key::FormerSlugs => facts.aliases.extend(value.list()),
+            Key::Confirmed => facts.confirmed = Some(date(value)?),
+            Key::ConfirmedBy => facts.confirmed_by = Some(person(&value.text())),
+            Key::Expires => facts.expires = Some(date(value)?),
+            Key::ExpiryByAgent => facts.expiry_by_agent = flag(value)?,
+            Key::SupersededBy => facts.superseded_by = Slug::new(&value.text()),
+            Key::Date | Key::Modified | Key::Export => {}
+        }
+        Ok(())
+    }
+
+    /// Keeps a column or member as front matter. `yaml` is its value on one line.
+    pub fn keep(&mut self, name: &str, yaml: &str) {
+        let name = text::one_line(name);
+        if !name.is_empty() {
+            self.facts.kept += &format!("{}: {yaml}\n", front_matter::scalar(&name));
+        }
+    }
+
+    /// Adds the row of a table or of JSON Lines as a note.
+    pub(super) fn finish_row(self, line: usize, file: &mut File) {
+        let note = || -> Result<Note, Cause> {
+            let title = self.title.ok_or(Cause::Missing("title"))?;
+            let content = self.content.ok_or(Cause::Missing("content"))?;
+            if self.facts.kept.len() > limits::FRONT_MATTER_BYTES {
+                return Err(Cause::TooLarge(limits::FRONT_MATTER_BYTES));
+            }
+            let text = Text::new(&title, content, Tags::new(self.tags)?)?;
+            Ok(Note::new(file.path, line, &title, text, self.facts))
+        };
+        match note() {
+            Ok(note) => file.add_part(note),
+            Err(cause) => file.complain(line, cause),
+        }
+    }
+}
+
+pub fn person(name: &str) -> String {
+    text::shorten(&text::one_line(name), limits::AUTHOR_CHARS)
+}
+
+fn date(value: Value) -> Result<Timestamp, Cause> {
+    let text = value.text();
+    // Obsidian's users link a date to its daily note.
+    dates::parse(text.trim().trim_start_matches('[').trim_end_matches("]]"))
+        .ok_or_else(|| Cause::BadDate(quotable(&text)))
+}
+
+fn flag(value: Value) -> Result<bool, Cause> {
+    let text = value.text();
+    match text.trim().to_lowercase().as_str() {
+        "true" | "yes" | "y" | "on" | "1" | "x" | "ja" | "wahr" => Ok(true),
+        "false" | "no" | "n" | "off" | "0" | "nein" | "falsch" => Ok(false),
+        _ => Err(Cause::BadFlag(quotable(&text))),
+    }
+}

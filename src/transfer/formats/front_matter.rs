@@ -1,0 +1,251 @@
+//! YAML front matter. Each top-level key is read by itself, so that one untidy line spoils nothing
+//! else and unknown keys can be kept as they were written. Nothing is ever expanded or nested, so
+//! neither aliases nor depth cost anything.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
+
+use super::File;
+use super::fields::{Fields, Key, Value};
+use crate::transfer::limits;
+use crate::transfer::report::{Cause, quotable};
+
+/// The value of `munin_export`.
+pub const EXPORT_FORMAT: &str = "1";
+
+/// One top-level key with all its lines.
+pub struct Block<'a> {
+    name: &'a str,
+    /// What follows the colon on the first line.
+    rest: &'a str,
+    yaml: &'a str,
+    line: usize,
+}
+
+pub struct Document<'a> {
+    blocks: Vec<Block<'a>>,
+    pub body: &'a str,
+}
+
+impl<'a> Document<'a> {
+    /// A leading `---` with prose below it is a rule, and part of the body. Fails with a line.
+    pub fn split(text: &'a str) -> Result<Self, (usize, Cause)> {
+        let plain = Ok(Self { blocks: Vec::new(), body: text });
+        let mut end = 0;
+        let mut lines = text.split_inclusive('\n').zip(1..).map(|(line, number)| {
+            end += line.len();
+            (line.trim_end(), number, end - line.len()..end)
+        });
+        let Some(("---", opening, _)) = lines.find(|(line, ..)| !line.is_empty()) else {
+            return plain;
+        };
+
+        let mut blocks: Vec<Block> = Vec::new();
+        let (mut block_start, mut stray, mut body) = (0, None, None);
+        for (line, number, range) in lines {
+            let is_aside = line.is_empty() || line.starts_with('#');
+            if line == "---" || line == "..." {
+                body = Some((&text[range.end..], number));
+                break;
+            } else if range.end > 2 * limits::FRONT_MATTER_BYTES && stray.is_some() {
+                break;
+            } else if let Some((name, rest)) = key_line(line) {
+                block_start = range.start;
+                blocks.push(Block { name, rest, yaml: &text[range], line: number });
+            } else if let Some(block) = blocks.last_mut().filter(|_| is_aside || continues(line)) {
+                block.yaml = &text[block_start..range.end];
+            } else if !is_aside {
+                stray = stray.or(Some(number));
+            }
+        }
+
+        let opens_with = |block: &Block| block.line == opening + 1;
+        let is_meant =
+            blocks.first().is_some_and(|first| opens_with(first) && first.key().is_some());
+        match (body, stray) {
+            (None, _) if is_meant => Err((opening, Cause::UnclosedFrontMatter)),
+            (Some(_), Some(line)) if is_meant => Err((line, Cause::StrayLine)),
+            (Some((body, closing)), None)
+                if closing == opening + 1
+                    || blocks.first().is_some_and(opens_with)
+                    || blocks.iter().any(|block| {
+                        block.key().is_some() && !block.name.starts_with(char::is_uppercase)
+                    }) =>
+            {
+                Ok(Self { blocks, body })
+            }
+            _ => plain,
+        }
+    }
+
+    /// The format's number, if Munin exported this.
+    pub fn export_format(&self) -> Option<&'a str> {
+        let marker = self.blocks.iter().find(|block| block.key() == Some(Key::Export))?;
+        Some(marker.rest.trim_matches(['"', '\'']))
+    }
+
+    /// `None` after a complaint.
+    pub(super) fn fields(&self, file: &mut File) -> Option<Fields> {
+        let mut fields = Fields::default();
+        let exact = self.export_format().is_some();
+        fields.facts.exact = exact;
+        for block in &self.blocks {
+            let key = block.key().filter(|key| !(exact && key.is_foreign()));
+            if block.yaml.len() + fields.facts.kept.len() > 2 * limits::FRONT_MATTER_BYTES {
+                file.complain(block.line, Cause::TooLarge(limits::FRONT_MATTER_BYTES));
+                return None;
+            }
+            if key.is_none_or(Key::is_foreign) {
+                fields.facts.kept += &if exact { block.verbatim() } else { block.mended() };
+            }
+            match key.map(|key| (key, block.value(key))) {
+                Some((key, Some(value))) => fields.set(key, block.name, value, block.line, file),
+                Some((_, None)) => file.complain(block.line, Cause::BadValue(quotable(block.name))),
+                None => {}
+            }
+            if fields.facts.kept.len() > limits::FRONT_MATTER_BYTES {
+                file.complain(block.line, Cause::TooLarge(limits::FRONT_MATTER_BYTES));
+                return None;
+            }
+        }
+        Some(fields)
+    }
+}
+
+impl Block<'_> {
+    fn key(&self) -> Option<Key> {
+        Key::of(self.name).filter(|key| *key != Key::Content)
+    }
+
+    fn is_one_line(&self) -> bool {
+        self.yaml.lines().skip(1).all(|line| line.trim().is_empty() || line.starts_with('#'))
+    }
+
+    /// What YAML makes of it, else the line as it was typed: `title: Note: read this`.
+    fn value(&self, key: Key) -> Option<Value> {
+        let value = match flat_value(&self.yaml.replace("\n\t", "\n  ")) {
+            // To YAML, `tags: #a #b` is a comment.
+            Some(Value::Text(text))
+                if text.is_empty()
+                    && self.rest.starts_with('#')
+                    && !self.rest.starts_with("# ") =>
+            {
+                None
+            }
+            Some(Value::List(_)) if !key.is_list() && self.is_one_line() => None,
+            value => value,
+        };
+        let typed = || Value::Text(self.rest.to_owned());
+        let items = || {
+            let lines = self.yaml.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
+            let items = lines.map(|line| {
+                Some(line.strip_prefix("- ")?.trim().trim_matches(['"', '\'']).to_owned())
+            });
+            items
+                .collect::<Option<Vec<_>>>()
+                .filter(|_| key.is_list() && self.rest.is_empty())
+                .map(Value::List)
+        };
+        let value = match value {
+            // And so is `- #a`.
+            Some(Value::List(list)) if list.is_empty() => items().unwrap_or(Value::List(list)),
+            Some(value) => value,
+            None if self.is_one_line() => typed(),
+            None => items()?,
+        };
+        Some(match value {
+            Value::Text(words) if key == Key::Tags && !words.contains([',', ';']) => {
+                Value::Text(words.split_whitespace().collect::<Vec<_>>().join(","))
+            }
+            value => value,
+        })
+    }
+
+    fn verbatim(&self) -> String {
+        format!("{}\n", self.yaml.trim_end())
+    }
+
+    /// With quotes where YAML wants them, so that other tools can read the export.
+    fn mended(&self) -> String {
+        if self.is_one_line() && Parser::new_from_str(self.yaml).any(|event| event.is_err()) {
+            format!("{}: {}\n", scalar(self.name), scalar(self.rest))
+        } else {
+            self.verbatim()
+        }
+    }
+}
+
+/// The name and the rest of a line `name: rest`.
+fn key_line(line: &str) -> Option<(&str, &str)> {
+    if let Some(quote) = line.chars().next().filter(|first| ['"', '\''].contains(first)) {
+        let (name, rest) = line[1..].split_once(&format!("{quote}:"))?;
+        return Some((name, rest.trim()));
+    }
+    let (name, rest) = line.split_once(':')?;
+    if !rest.is_empty() && !rest.starts_with([' ', '\t']) && Key::of(name).is_none() {
+        // `og:title: x`
+        let (name, rest) = line.split_once(": ").or_else(|| Some((line.strip_suffix(':')?, "")))?;
+        return (!name.contains(' ') && name.starts_with(char::is_alphabetic))
+            .then_some((name, rest.trim()));
+    }
+    name.starts_with(|first: char| first.is_alphanumeric() || "_$".contains(first))
+        .then_some((name.trim_end(), rest.trim()))
+}
+
+fn continues(line: &str) -> bool {
+    line.starts_with([' ', '\t', ']', '}']) || line.starts_with("- ") || line == "-"
+}
+
+/// The value of `key: scalar` or `key: [scalars]`. `None` for anything else.
+fn flat_value(yaml: &str) -> Option<Value> {
+    let (mut scalars, mut maps, mut lists) = (Vec::new(), 0, 0);
+    for event in Parser::new_from_str(yaml) {
+        match event.ok()?.0 {
+            Event::Scalar { value, style, tag: None, .. } => {
+                let is_null = matches!(style, ScalarStyle::Plain { .. })
+                    && ["~", "null", "Null", "NULL"].contains(&&*value);
+                scalars.push(if is_null { String::new() } else { value.into_owned() });
+            }
+            Event::MappingStart { .. } if maps == 0 => maps += 1,
+            Event::SequenceStart { .. } if lists == 0 => lists += 1,
+            Event::Scalar { .. }
+            | Event::MappingStart { .. }
+            | Event::SequenceStart { .. }
+            | Event::Alias { .. }
+            | Event::UnresolvedAlias { .. } => return None,
+            _ => {}
+        }
+    }
+    let mut values = scalars.into_iter().skip(1);
+    if lists == 0 {
+        values.next().map(Value::Text)
+    } else {
+        Some(Value::List(values.filter(|item| !item.is_empty()).collect()))
+    }
+}
+
+/// A text as YAML that every reader takes for this very text.
+pub fn scalar(text: &str) -> Cow<'_, str> {
+    const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "y", "n", "on", "off"];
+    if text.starts_with(char::is_alphabetic)
+        && !text.ends_with(' ')
+        && text.chars().all(|c| c.is_alphanumeric() || " -_./()+?!".contains(c))
+        && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
+    {
+        return text.into();
+    }
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            '\n' => quoted.push_str("\\n"),
+            _ if c.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c) => {
+                let _ = write!(quoted, "\\u{:04x}", u32::from(c));
+            }
+            _ => quoted.push(c),
+        }
+    }
+    (quoted + "\"").into()
+}

@@ -1,0 +1,164 @@
+//! From the bytes of files to notes. Nothing here does I/O.
+
+pub mod front_matter;
+
+mod dates;
+mod fields;
+mod graph;
+mod history;
+mod json;
+mod markdown;
+mod sections;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+pub use self::history::history_path;
+use super::bundle::Format;
+use super::limits;
+use super::note::Note;
+use super::report::{Cause, Problem};
+use crate::entry::text;
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub notes: Vec<Note>,
+    pub problems: Vec<Problem>,
+}
+
+/// With `split`, a Markdown file gives one note for each of its sections.
+pub fn read(mut files: BTreeMap<String, (Format, Vec<u8>)>, split: bool) -> Reading {
+    let histories: BTreeMap<_, _> =
+        files.extract_if(.., |_, (format, _)| *format == Format::History).collect();
+    let mut all = Reading::default();
+    for (path, (format, bytes)) in files {
+        let mut file = File::new(&path, limits::NOTES.saturating_sub(all.notes.len()));
+        let text = decode(&bytes, &mut file);
+        match format {
+            Format::Markdown => markdown::read(&text, split, &mut file),
+            _ if file.holds_binary(&text) => {}
+            Format::Table => table::read(&unix_lines(&text), &mut file),
+            Format::Json | Format::History => json::read(&unix_lines(&text), &mut file),
+        }
+        let Reading { mut notes, problems } = file.found;
+        all.problems.extend(problems);
+        let history_path = history_path(&path);
+        if let ([note], Some((_, bytes))) = (&mut notes[..], histories.get(&history_path))
+            && note.facts.exact
+        {
+            // Versions cannot be added afterwards, so the entry waits until its history is whole.
+            let mut file = File::new(&history_path, 1);
+            note.history = history::read(&decode(bytes, &mut file), &mut file);
+            if !file.found.problems.is_empty() {
+                notes.clear();
+                all.problems.extend(file.found.problems);
+            }
+        }
+        all.notes.extend(notes);
+    }
+    all
+}
+
+/// Collects what one file yields.
+struct File<'a> {
+    path: &'a str,
+    found: Reading,
+    /// How many notes it may yield.
+    room: usize,
+    parts: FxHashSet<String>,
+    is_abandoned: bool,
+}
+
+impl<'a> File<'a> {
+    fn new(path: &'a str, room: usize) -> Self {
+        Self {
+            path,
+            found: Reading::default(),
+            room,
+            parts: FxHashSet::default(),
+            is_abandoned: false,
+        }
+    }
+
+    fn complain(&mut self, line: impl Into<Option<usize>>, cause: impl Into<Cause>) {
+        if self.found.problems.len() >= limits::PROBLEMS_PER_FILE {
+            self.abandon(line.into(), Cause::TooManyProblems);
+        } else {
+            self.found.problems.push(Problem::new(self.path, line, cause));
+        }
+    }
+
+    fn abandon(&mut self, line: Option<usize>, cause: Cause) {
+        if !std::mem::replace(&mut self.is_abandoned, true) {
+            self.found.problems.push(Problem::new(self.path, line, cause));
+        }
+    }
+
+    fn add(&mut self, note: Note) {
+        if self.found.notes.len() < self.room {
+            self.found.notes.push(note);
+        } else {
+            self.abandon(Some(note.line), Cause::TooManyNotes);
+        }
+    }
+
+    /// Adds one note of several. It is known by its name, which survives a change of order;
+    /// namesakes are told apart by their place in the file.
+    fn add_part(&mut self, mut note: Note) {
+        let name = note
+            .facts
+            .slug
+            .as_ref()
+            .map_or_else(|| text::one_line(&note.name), ToString::to_string);
+        let mut part = name.clone();
+        for number in (2..100).chain(self.parts.len()..) {
+            if self.parts.insert(part.clone()) {
+                break;
+            }
+            part = format!("{name} ({number})");
+        }
+        note.part = Some(part);
+        self.add(note);
+    }
+
+    /// Complains if so.
+    fn holds_binary(&mut self, text: &str) -> bool {
+        text.find('\0').inspect(|&at| self.complain(line_at(text, at), Cause::NotText)).is_some()
+    }
+}
+
+/// What a byte-order mark says, else UTF-8, else Windows-1252. UTF-8 with a fault in it, such as a
+/// last character cut in half, is still UTF-8.
+fn decode<'a>(bytes: &'a [u8], file: &mut File) -> Cow<'a, str> {
+    let is_utf8 = bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+    let (text, _, is_damaged) =
+        if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 }.decode(bytes);
+    if is_damaged {
+        file.complain(
+            text.find(char::REPLACEMENT_CHARACTER).map(|at| line_at(&text, at)),
+            Cause::NotText,
+        );
+    }
+    text
+}
+
+fn unix_lines(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + newlines(&text.as_bytes()[..offset])
+}
+
+fn newlines(text: impl AsRef<[u8]>) -> usize {
+    text.as_ref().iter().filter(|&&byte| byte == b'\n').count()
+}

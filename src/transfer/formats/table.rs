@@ -1,0 +1,115 @@
+//! CSV, as spreadsheets save it.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::fields::{Fields, Key, Value};
+use super::{File, front_matter, newlines};
+use crate::transfer::report::{Cause, quotable};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// How many lines may stand above the header.
+const PREAMBLE_LINES: usize = 30;
+const COLUMNS: usize = 1_000;
+
+struct Header {
+    separator: u8,
+    names: StringRecord,
+    keys: Vec<Option<Key>>,
+}
+
+pub(super) fn read(text: &str, file: &mut File) {
+    let mut end = 0;
+    let found = text.split_inclusive('\n').zip(1..=PREAMBLE_LINES).find_map(|(line, number)| {
+        end += line.len();
+        SEPARATORS
+            .iter()
+            .find_map(|&separator| Header::read(line, separator))
+            .map(|header| (header, number))
+    });
+    let Some((header, header_line)) = found else { return file.complain(1, Cause::NoHeader) };
+    if let Some(name) = header.doubled() {
+        return file.complain(header_line, Cause::Twice(quotable(name)));
+    }
+
+    let rows = &text[end..];
+    let mut reader = reader(rows, header.separator);
+    let (mut row, mut start, mut line) = (StringRecord::new(), 0, header_line + 1);
+    while !file.is_abandoned && reader.read_record(&mut row).is_ok_and(|more| more) {
+        let end = usize::try_from(reader.position().byte()).unwrap_or(rows.len());
+        let span = rows.get(start..end).unwrap_or_default();
+        let raw = span.trim_start_matches('\n');
+        let row_line = line + span.len() - raw.len();
+        (start, line) = (end, line + newlines(span));
+        if row.iter().all(|cell| cell.trim().is_empty()) || row == header.names {
+            continue;
+        }
+        match header.fault(&row, raw) {
+            Some(cause) => file.complain(row_line, cause),
+            None => header.add(&row, row_line, file),
+        }
+    }
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text.as_bytes())
+}
+
+impl Header {
+    fn read(line: &str, separator: u8) -> Option<Self> {
+        let names = reader(line, separator)
+            .records()
+            .next()?
+            .ok()
+            .filter(|names| names.len() <= COLUMNS)?;
+        let keys: Vec<_> =
+            names.iter().map(|name| Key::of(name.trim().trim_matches('"'))).collect();
+        [Key::Title, Key::Content].iter().all(|&key| keys.contains(&Some(key))).then_some(Self {
+            separator,
+            names,
+            keys,
+        })
+    }
+
+    fn doubled(&self) -> Option<&str> {
+        let is_doubled = |&index: &usize| {
+            self.keys[index].is_some_and(|key| {
+                !key.is_foreign() && key != Key::Tags && self.keys[..index].contains(&Some(key))
+            })
+        };
+        (0..self.keys.len()).find(is_doubled).map(|index| &self.names[index])
+    }
+
+    /// The reader forgives everything, so that a broken row would swallow the next in silence.
+    fn fault(&self, row: &StringRecord, raw: &str) -> Option<Cause> {
+        let separator = char::from(self.separator);
+        let opens_quote = raw.starts_with('"') || raw.contains(&format!("{separator}\""));
+        let found = row.len();
+        let named = self.names.iter().rev().skip_while(|name| name.trim().is_empty()).count();
+        if opens_quote && raw.matches('"').count() % 2 == 1 {
+            Some(Cause::UnclosedQuote)
+        } else if row.iter().skip(named).any(|cell| !cell.trim().is_empty()) {
+            Some(Cause::Cells { found, expected: named })
+        } else if found < named && !raw.ends_with('\n') {
+            Some(Cause::CutOff)
+        } else {
+            None
+        }
+    }
+
+    fn add(&self, row: &StringRecord, line: usize, file: &mut File) {
+        let mut fields = Fields::default();
+        for ((name, &key), cell) in self.names.iter().zip(&self.keys).zip(row) {
+            if key.is_none_or(Key::is_foreign) && !cell.trim().is_empty() {
+                fields.keep(name, &front_matter::scalar(cell.trim()));
+            }
+            if let Some(key) = key {
+                fields.set(key, name, Value::Text(cell.to_owned()), line, file);
+            }
+        }
+        fields.finish_row(line, file);
+    }
+}

@@ -1,0 +1,187 @@
+//! Bringing notes into a project: a plan from one consistent look at it, then short transactions.
+
+mod catalogue;
+mod decision;
+mod links;
+mod placement;
+mod write;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use self::catalogue::Catalogue;
+use self::decision::Verdict;
+use self::placement::Place;
+use super::bundle::{Bundle, Format};
+use super::formats::{self, Reading};
+use super::note::Note;
+use super::report::{Cause, Item, Outcome, Problem, Report};
+use crate::Munin;
+use crate::access::Actor;
+use crate::entry::{Entry, limits, secrets};
+use crate::error::{Error, Result};
+use crate::store::{entries, imports};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// One entry for each section of a Markdown file.
+    pub split: bool,
+    /// Rewrite no link, even if it then leads nowhere.
+    pub keep_links: bool,
+    pub allow_secrets: bool,
+    /// Also replace what was edited, curated or trashed since.
+    pub overwrite: bool,
+    /// Names the collection, which is otherwise known by its folder or its files.
+    pub collection: Option<String>,
+}
+
+/// How far an import is. Other tasks may watch it.
+#[derive(Debug, Default)]
+pub struct Progress {
+    done: AtomicUsize,
+    total: AtomicUsize,
+}
+
+impl Progress {
+    /// Notes written, and notes to write.
+    pub fn get(&self) -> (usize, usize) {
+        (self.done.load(Ordering::Relaxed), self.total.load(Ordering::Relaxed))
+    }
+}
+
+/// What an import would do.
+pub struct Plan {
+    actor: Actor,
+    collection: write::Target,
+    steps: Vec<Step>,
+    report: Report,
+}
+
+/// A note that has something to write, if only its receipt.
+struct Step {
+    note: Note,
+    place: Place,
+    /// The entry as the plan saw it.
+    before: Option<Entry>,
+    verdict: Verdict,
+    /// Its index in the report.
+    item: usize,
+}
+
+impl Plan {
+    pub async fn new(
+        munin: &Munin,
+        actor: &Actor,
+        bundle: Bundle,
+        options: &Options,
+    ) -> Result<Self> {
+        let actor = actor.importing()?;
+        let project = actor.project().id;
+        let Bundle { files, folder, is_whole, passed_over, mut problems, .. } = bundle;
+        let paths: Vec<String> = files.keys().cloned().collect();
+        let split = options.split;
+        let Reading { mut notes, problems: faults } =
+            tokio::task::spawn_blocking(move || formats::read(files, split)).await?;
+        problems.extend(faults);
+
+        let mut conn = munin.store.read_consistently().await?;
+        let catalogue = Catalogue::load(&mut conn, project).await?;
+        let folder = folder.map(|folder| folder.to_string_lossy().into_owned());
+        let known = catalogue.recognise(options.collection.as_deref(), folder.as_deref(), &notes);
+        let scope =
+            placement::Scope { collection: known, is_whole, paths: &paths, problems: &problems };
+        let (places, vanished) =
+            placement::place(&mut conn, project, &catalogue, &scope, &notes).await?;
+
+        let keep_links = options.keep_links;
+        let (notes, places, rewritten) = tokio::task::spawn_blocking(move || {
+            let rewritten = links::connect(&mut notes, &places, &catalogue, known, keep_links);
+            (notes, places, rewritten)
+        })
+        .await?;
+
+        let mut report = Report { problems, passed_over, ..Report::default() };
+        let mut steps = Vec::new();
+        for ((note, place), rewritten) in notes.into_iter().zip(places).zip(rewritten) {
+            let before = match place.entry {
+                Some(id) => entries::by_id(&mut conn, project, id).await?,
+                None => None,
+            };
+            let verdict = decision::decide(&note, &place, before.as_ref(), options.overwrite);
+            if verdict != Verdict::Leave && verdict.outcome().skip().is_none() {
+                let allowed = match &before {
+                    Some(before) => {
+                        let kept = imports::front_matter(&mut conn, before.entry.id).await?;
+                        [&*before.entry.title, &before.content, &kept].join("\n")
+                    }
+                    None => String::new(),
+                };
+                if let Err(problem) = check(&note, &allowed, options.allow_secrets) {
+                    report.problems.push(problem);
+                    continue;
+                }
+            }
+            let before = before.map(|before| before.entry);
+            let slug = before.as_ref().map_or(&place.slug, |entry| &entry.slug).clone();
+            report.items.push(Item {
+                source: note.source(),
+                slug,
+                title: note.text.title.clone(),
+                outcome: verdict.outcome(),
+            });
+            if matches!(verdict, Verdict::Create | Verdict::Revise) {
+                report.links_rewritten += rewritten;
+            }
+            if !matches!(verdict, Verdict::Leave | Verdict::Skip(_)) {
+                steps.push(Step { note, place, before, verdict, item: report.items.len() - 1 });
+            }
+        }
+        report.items.extend(vanished.into_iter().map(|entry| Item {
+            source: entry.source.unwrap_or_default(),
+            slug: entry.slug,
+            title: entry.title,
+            outcome: Outcome::Vanished,
+        }));
+        report.problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        let collection = write::Target { known, name: options.collection.clone(), folder };
+        Ok(Self { actor, collection, steps, report })
+    }
+
+    /// The report of a dry run.
+    pub fn preview(self) -> Report {
+        self.report
+    }
+
+    /// If it fails half-way, what was written stays, and the next run carries on from there.
+    pub async fn apply(mut self, munin: &Munin, progress: &Progress) -> Result<Report> {
+        progress.total.store(self.steps.len(), Ordering::Relaxed);
+        // A link by a title that two entries share leads to the older one.
+        self.steps.sort_by_key(|step| step.note.facts.created);
+        write::all(munin, &self.actor, &self.collection, &self.steps, progress, &mut self.report)
+            .await?;
+        Ok(self.report)
+    }
+}
+
+/// The rules for a text as it would be stored. A credential that `allowed` holds was let in before.
+fn check(note: &Note, allowed: &str, allow_secrets: bool) -> Result<(), Problem> {
+    let row = note.part.as_ref().map(|_| note.line);
+    let problem = |error: Error| Problem::new(&note.file, row, error);
+    limits::content(&note.text.content).map_err(problem)?;
+    if allow_secrets {
+        return Ok(());
+    }
+    let is_markdown = Format::of(&note.file).is_none_or(|format| format == Format::Markdown);
+    secrets::check_text(&note.text, allowed).map_err(|error| match error {
+        Error::SecretDetected { field: "content", kind, line } if is_markdown => {
+            Problem::new(&note.file, note.line + line - 1, Cause::Secret(kind))
+        }
+        error => problem(error),
+    })?;
+    secrets::check("content", &note.facts.kept, allowed).map_err(problem)?;
+    let mut versions =
+        note.history.iter().zip(1..).filter_map(|(past, line)| Some((past.text.as_ref()?, line)));
+    versions.try_for_each(|(text, line): (_, usize)| {
+        secrets::check_text(text, allowed)
+            .map_err(|error| Problem::new(&formats::history_path(&note.file), line, error))
+    })
+}

@@ -1,0 +1,259 @@
+//! Which entry each note is, and which slug a new one gets.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::catalogue::Catalogue;
+use crate::entry::{EntryId, ProjectId, Slug};
+use crate::error::Result;
+use crate::store::imports::{CollectionId, Names, Receipt};
+use crate::store::{Conn, entries, versions};
+use crate::time::Timestamp;
+use crate::transfer::formats::history_path;
+use crate::transfer::note::{Note, digest};
+use crate::transfer::report::Problem;
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// What links to the note say. It stays when a person renames the entry.
+    pub slug: Slug,
+    pub entry: Option<EntryId>,
+    pub receipt: Option<Receipt>,
+    /// The receipt is this collection's, for this very source.
+    pub is_known: bool,
+    /// The note is an export of the entry's current version, perhaps edited.
+    pub is_checkout: bool,
+    /// Further slugs, which no other note or entry has.
+    pub aliases: Vec<Slug>,
+    /// Taken before any link is rewritten.
+    pub text_digest: String,
+}
+
+/// What was looked at, and so what can be said to have vanished.
+pub struct Scope<'a> {
+    pub collection: Option<CollectionId>,
+    pub is_whole: bool,
+    pub paths: &'a [String],
+    pub problems: &'a [Problem],
+}
+
+struct Placer<'a> {
+    catalogue: &'a Catalogue,
+    notes: &'a [Note],
+    places: Vec<Option<Place>>,
+    claimed: FxHashSet<EntryId>,
+    reserved: FxHashSet<Slug>,
+}
+
+/// The place of each note, and the live entries whose source has vanished.
+pub async fn place(
+    conn: &mut Conn,
+    project: ProjectId,
+    catalogue: &Catalogue,
+    scope: &Scope<'_>,
+    notes: &[Note],
+) -> Result<(Vec<Place>, Vec<Names>)> {
+    let mut placer = Placer {
+        catalogue,
+        notes,
+        places: vec![None; notes.len()],
+        claimed: <_>::default(),
+        reserved: <_>::default(),
+    };
+    // Who has the better right to a slug: `c.md` before `c++.md`, and the top folder first.
+    let mut order: Vec<usize> = (0..notes.len()).collect();
+    order.sort_by_cached_key(|&index| {
+        let note = &notes[index];
+        let spells_it = own_slug(note).as_str() == note.name.to_lowercase();
+        (note.facts.slug.is_none(), !spells_it, note.file.matches('/').count())
+    });
+
+    for &index in &order {
+        let mut receipts = catalogue.receipts_of_source(&notes[index].source());
+        if let Some(receipt) =
+            receipts.find(|receipt| Some(receipt.collection_id) == scope.collection)
+        {
+            placer.settle(index, receipt.entry_id, Some(receipt)).is_known = true;
+        }
+    }
+    let mut orphans = placer.orphans(scope);
+    placer.follow_moves(&order, &orphans);
+    for &index in &order {
+        if placer.places[index].is_none() {
+            placer.adopt(conn, project, index).await?;
+        }
+    }
+    // Every note's own slug is given out before any suffix, so that no suffix takes one.
+    for tries in [1, usize::MAX] {
+        for &index in &order {
+            if placer.places[index].is_none()
+                && let Some(slug) =
+                    candidates(&notes[index]).take(tries).find(|slug| placer.is_free(slug))
+            {
+                placer.reserved.insert(slug.clone());
+                placer.places[index] = Some(Place::new(&notes[index], slug));
+            }
+        }
+    }
+    order.iter().for_each(|&index| placer.give_aliases(index));
+
+    orphans.retain(|(_, entry)| entry.live && !placer.claimed.contains(&entry.id));
+    let mut vanished: Vec<Names> = orphans.into_iter().map(|(_, entry)| entry.clone()).collect();
+    vanished.sort_by(|a, b| a.source.cmp(&b.source));
+    Ok((placer.places.into_iter().flatten().collect(), vanished))
+}
+
+impl Place {
+    fn new(note: &Note, slug: Slug) -> Self {
+        let text_digest = note.text_digest();
+        Self {
+            slug,
+            entry: None,
+            receipt: None,
+            is_known: false,
+            is_checkout: false,
+            aliases: Vec::new(),
+            text_digest,
+        }
+    }
+}
+
+impl<'a> Placer<'a> {
+    fn is_free(&self, slug: &Slug) -> bool {
+        !self.catalogue.owners.contains_key(slug) && !self.reserved.contains(slug)
+    }
+
+    fn settle(
+        &mut self,
+        index: usize,
+        entry: Option<EntryId>,
+        receipt: Option<&Receipt>,
+    ) -> &mut Place {
+        let note = &self.notes[index];
+        let as_before = |slug: &Slug| {
+            receipt.is_some_and(|receipt| receipt.slug_digest == digest(slug.as_str()))
+        };
+        let slug = candidates(note)
+            .take(4)
+            .find(as_before)
+            .or_else(|| Some(self.catalogue.entries.get(&entry?)?.slug.clone()));
+        let slug = slug.unwrap_or_else(|| own_slug(note).with_hash_of(&note.source()));
+        self.claimed.extend(entry);
+        self.reserved.insert(slug.clone());
+        self.places[index].insert(Place {
+            entry,
+            receipt: receipt.cloned(),
+            ..Place::new(note, slug)
+        })
+    }
+
+    /// The collection's entries whose source was looked for and is not there. A file with a
+    /// problem may well hold it still.
+    fn orphans(&self, scope: &Scope) -> Vec<(&'a Receipt, &'a Names)> {
+        let read: FxHashSet<&str> = scope.paths.iter().map(String::as_str).collect();
+        let troubled: FxHashSet<&str> =
+            scope.problems.iter().map(|problem| problem.file.as_str()).collect();
+        let within = |source: &str, files: &FxHashSet<&str>| {
+            files.contains(source)
+                || source.match_indices(['#', '/']).any(|(end, _)| files.contains(&source[..end]))
+        };
+        let gone = self.catalogue.members(scope.collection).filter(|(_, entry, source)| {
+            !self.claimed.contains(&entry.id)
+                && (scope.is_whole || within(source, &read))
+                && !within(source, &troubled)
+                && !troubled.contains(history_path(source).as_str())
+        });
+        gone.map(|(receipt, entry, _)| (receipt, entry)).collect()
+    }
+
+    /// A file that was renamed has its old text, and one that was moved its old name and title.
+    fn follow_moves(&mut self, order: &[usize], orphans: &[(&Receipt, &Names)]) {
+        let by_text: FxHashMap<&str, _> =
+            orphans.iter().map(|orphan| (&*orphan.0.text_digest, orphan)).collect();
+        let by_id: FxHashMap<EntryId, _> =
+            orphans.iter().map(|orphan| (orphan.1.id, orphan)).collect();
+        for &index in order {
+            if self.places[index].is_some() || orphans.is_empty() {
+                continue;
+            }
+            let note = &self.notes[index];
+            let former = note
+                .facts
+                .aliases
+                .iter()
+                .filter(|_| note.facts.exact)
+                .filter_map(|alias| Slug::new(alias));
+            let by_name = std::iter::once(own_slug(note))
+                .chain(former)
+                .filter_map(|slug| by_id.get(self.catalogue.owners.get(&slug)?));
+            let by_name = by_name
+                .filter(|(_, entry)| note.facts.slug.is_some() || entry.title == note.text.title);
+            let found = by_name
+                .chain(by_text.get(&*note.text_digest()))
+                .find(|(_, entry)| !self.claimed.contains(&entry.id));
+            if let Some((receipt, entry)) = found {
+                self.settle(index, Some(entry.id), Some(receipt));
+            }
+        }
+    }
+
+    /// Takes the entry that has the note's slug, if it is the same note by another route.
+    async fn adopt(&mut self, conn: &mut Conn, project: ProjectId, index: usize) -> Result<()> {
+        let (note, catalogue) = (&self.notes[index], self.catalogue);
+        let owner = catalogue.owners.get(&own_slug(note)).filter(|id| !self.claimed.contains(id));
+        let Some(&id) = owner else { return Ok(()) };
+        let Some(found) = entries::by_id(conn, project, id).await? else { return Ok(()) };
+        let (entry, facts) = (&found.entry, &note.facts);
+        let receipt = catalogue.receipts_of_entry(id).max_by_key(|receipt| receipt.version);
+        let is_same = found.says(&note.text)
+            || receipt.is_some_and(|receipt| receipt.text_digest == note.text_digest());
+        if !(is_same || facts.exact || (facts.slug.is_some() && entry.title == note.text.title)) {
+            return Ok(());
+        }
+        // An export's dates are in seconds, so they name a version only if no other shares them.
+        let is_at = |at: Option<Timestamp>, other: Timestamp| {
+            at.is_some_and(|at| at.to_string() == other.to_string())
+        };
+        let previous = versions::list(conn, id, entry.version - 1, 1).await?;
+        let is_checkout = facts.exact
+            && facts.author.as_ref() == Some(&entry.author)
+            && is_at(facts.created, entry.created_at)
+            && is_at(facts.updated, entry.updated_at)
+            && !previous.iter().any(|version| is_at(facts.updated, version.created_at));
+        // Another project's export may share a slug with what came from elsewhere.
+        let receipt = receipt.filter(|_| {
+            is_same
+                || !facts.exact
+                || is_at(facts.created, entry.created_at) && facts.updated > Some(entry.updated_at)
+        });
+        self.settle(index, Some(id), receipt).is_checkout = is_checkout;
+        Ok(())
+    }
+
+    fn give_aliases(&mut self, index: usize) {
+        let note = &self.notes[index];
+        let wanted =
+            note.facts.aliases.iter().filter_map(|alias| Slug::new(alias)).chain([own_slug(note)]);
+        let aliases: Vec<Slug> = wanted.filter(|slug| self.is_free(slug)).collect();
+        self.reserved.extend(aliases.iter().cloned());
+        if let Some(place) = &mut self.places[index] {
+            place.aliases = aliases;
+        }
+    }
+}
+
+fn own_slug(note: &Note) -> Slug {
+    note.facts.slug.clone().unwrap_or_else(|| Slug::derive(&note.name))
+}
+
+/// The slugs that a note may get, best first: `cd`, `cd-windows`, `cd-3fa9c1`, and so on. They
+/// depend on nothing but the note's own path.
+fn candidates(note: &Note) -> impl Iterator<Item = Slug> {
+    let own = own_slug(note);
+    let folder = note.file.rsplit('/').nth(1).filter(|_| note.part.is_none());
+    let in_folder = folder.and_then(|folder| Slug::new(&format!("{own}-{folder}")));
+    let hashed = own.with_hash_of(&note.source());
+    [Some(own), in_folder, Some(hashed.clone())]
+        .into_iter()
+        .flatten()
+        .chain((2..).map(move |number| hashed.with_number(number)))
+}

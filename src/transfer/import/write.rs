@@ -1,0 +1,296 @@
+//! Carrying out a plan.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use super::decision::Verdict;
+use super::{Progress, Step};
+use crate::Munin;
+use crate::access::Actor;
+use crate::entry::{Author, Entry, EntryId, Origin, Slug, Tags, Text};
+use crate::error::Result;
+use crate::memory::ledger::{Change, Ledger};
+use crate::store::audit::Action;
+use crate::store::imports::{self, CollectionId, Receipt};
+use crate::store::{entries, links, slugs};
+use crate::transfer::note::{Facts, Note, PastVersion, digest};
+use crate::transfer::report::{Outcome, Report, Skip};
+
+/// SQLite has no queue: a writer in another process polls for the lock, at most 25 ms apart during
+/// its first 128 ms. A turn this short and a pause this long let it in at the first pause.
+const TURN: Duration = Duration::from_millis(80);
+const PAUSE: Duration = Duration::from_millis(30);
+
+/// The collection that the receipts go to.
+pub struct Target {
+    pub known: Option<CollectionId>,
+    pub name: Option<String>,
+    pub folder: Option<String>,
+}
+
+/// A transaction that makes way for other writers.
+struct Turn<'a> {
+    ledger: Ledger<'a>,
+    since: Instant,
+}
+
+impl<'a> Turn<'a> {
+    async fn take(munin: &'a Munin, actor: &'a Actor) -> Result<Self> {
+        Ok(Self { ledger: Ledger::begin(munin, actor).await?, since: Instant::now() })
+    }
+
+    async fn share(self, munin: &'a Munin, actor: &'a Actor) -> Result<Self> {
+        if self.since.elapsed() < TURN {
+            return Ok(self);
+        }
+        self.ledger.commit().await?;
+        tokio::time::sleep(PAUSE).await;
+        Self::take(munin, actor).await
+    }
+}
+
+pub(super) async fn all(
+    munin: &Munin,
+    actor: &Actor,
+    target: &Target,
+    steps: &[Step],
+    progress: &Progress,
+    report: &mut Report,
+) -> Result<()> {
+    if steps.is_empty() && target.known.is_none() {
+        return Ok(());
+    }
+    let mut turn = Turn::take(munin, actor).await?;
+    let (name, folder) = (target.name.as_deref(), target.folder.as_deref());
+    let collection =
+        imports::put_collection(turn.ledger.conn(), actor.project().id, target.known, name, folder)
+            .await?;
+    let mut successions = Vec::new();
+    for step in steps {
+        turn = turn.share(munin, actor).await?;
+        let item = &mut report.items[step.item];
+        match one(&mut turn.ledger, actor, collection, step).await? {
+            Some(entry) => {
+                let successor = step
+                    .note
+                    .facts
+                    .superseded_by
+                    .as_ref()
+                    .filter(|_| step.verdict != Verdict::Acknowledge);
+                successions.extend(successor.map(|successor| (entry.id, successor)));
+                item.slug = entry.slug;
+            }
+            None => item.outcome = Outcome::Skipped(Skip::Raced),
+        }
+        progress.done.fetch_add(1, Ordering::Relaxed);
+    }
+    for (id, successor) in successions {
+        turn = turn.share(munin, actor).await?;
+        supersede(&mut turn.ledger, actor, id, successor).await?;
+    }
+    turn.ledger.commit().await
+}
+
+/// `None` if the project is no longer as the plan saw it.
+async fn one(
+    ledger: &mut Ledger<'_>,
+    actor: &Actor,
+    collection: CollectionId,
+    step: &Step,
+) -> Result<Option<Entry>> {
+    let Step { note, place, verdict, .. } = step;
+    let project = actor.project().id;
+    let entry = match &step.before {
+        None => {
+            let slug = slugs::free(ledger.conn(), project, &place.slug).await?;
+            // Only a note that was merged away finds its slug in use without a race.
+            if slug != place.slug && place.receipt.is_none() {
+                return Ok(None);
+            }
+            create(ledger, actor, note, slug).await?
+        }
+        Some(seen) => {
+            let now = entries::by_id(ledger.conn(), project, seen.id).await?.map(|now| now.entry);
+            let Some(before) =
+                now.filter(|now| now.version == seen.version && now.marks == seen.marks)
+            else {
+                return Ok(None);
+            };
+            change(ledger, actor, step, before).await?
+        }
+    };
+
+    let conn = ledger.conn();
+    for alias in &place.aliases {
+        slugs::add(conn, project, alias, entry.id).await?;
+    }
+    if !place.aliases.is_empty() {
+        links::reconsider(conn, &entry).await?;
+    }
+    if !note.facts.kept.is_empty() || matches!(verdict, Verdict::Revise | Verdict::Amend) {
+        imports::put_front_matter(conn, entry.id, &note.facts.kept).await?;
+    }
+    let curated_at = match verdict {
+        Verdict::Acknowledge => place.receipt.as_ref().and_then(|receipt| receipt.curated_at),
+        _ => entry.marks.confirmed_at.filter(|_| entry.marks.curated),
+    };
+    let slug = if step.before.is_some() { &place.slug } else { &entry.slug };
+    let receipt = Receipt {
+        collection_id: collection,
+        source_digest: digest(note.source()),
+        entry_id: Some(entry.id),
+        version: entry.version,
+        curated_at,
+        slug_digest: digest(slug.as_str()),
+        text_digest: place.text_digest.clone(),
+        facts_digest: note.facts_digest(),
+    };
+    imports::put_receipt(conn, &receipt).await?;
+    Ok(Some(entry))
+}
+
+async fn create(ledger: &mut Ledger<'_>, actor: &Actor, note: &Note, slug: Slug) -> Result<Entry> {
+    let facts = &note.facts;
+    let updated = facts.updated.or(facts.created).unwrap_or(ledger.now);
+    let author = facts.author.as_deref().unwrap_or(actor.name());
+    let mut current = PastVersion {
+        text: Some(note.text.clone()),
+        author: author.to_owned(),
+        at: updated,
+        reason: None,
+        merged_from: None,
+    };
+    // The file's text is the last of its history, unless someone has edited the file.
+    let earlier = match note.history.split_last() {
+        Some((last, earlier)) if last.text == current.text => {
+            (current.reason, current.merged_from) = (last.reason.clone(), last.merged_from.clone());
+            earlier
+        }
+        _ => &note.history,
+    };
+    let next = |before: Option<&Entry>, version: &PastVersion, text: &Text| {
+        let by = Author { name: &version.author, origin: Origin::Import };
+        let first = || Entry {
+            created_at: facts.created.unwrap_or(version.at),
+            source: Some(note.source()),
+            ..Entry::first(actor.project().id, slug.clone(), text, by, version.at)
+        };
+        before.map_or_else(first, |before| before.revised(text, by, version.at))
+    };
+
+    let erased = Text { title: String::new(), tags: Tags::default(), content: String::new() };
+    let mut before = None;
+    for version in earlier {
+        let text = version.text.as_ref().unwrap_or(&erased);
+        let after = next(before.as_ref(), version, text);
+        before = Some(add_version(ledger, before.as_ref(), after, text, version).await?);
+    }
+    let mut after = next(before.as_ref(), &current, &note.text);
+    set_marks(&mut after, facts, actor);
+    add_version(ledger, before.as_ref(), after, &note.text, &current).await
+}
+
+async fn add_version(
+    ledger: &mut Ledger<'_>,
+    before: Option<&Entry>,
+    after: Entry,
+    text: &Text,
+    version: &PastVersion,
+) -> Result<Entry> {
+    let action = if before.is_some() { Action::Update } else { Action::Create };
+    let entry = ledger
+        .record(Change::version(action, before, after, text).because(version.reason.as_deref()))
+        .await?;
+    let (merged_from, erased) = (version.merged_from.as_ref(), version.text.is_none());
+    if merged_from.is_some() || erased {
+        imports::label_version(ledger.conn(), entry.id, entry.version, merged_from, erased).await?;
+    }
+    Ok(entry)
+}
+
+async fn change(
+    ledger: &mut Ledger<'_>,
+    actor: &Actor,
+    step: &Step,
+    before: Entry,
+) -> Result<Entry> {
+    let Step { note, place, verdict, .. } = step;
+    let facts = &note.facts;
+    let mut after = before.clone();
+    if *verdict == Verdict::Revise {
+        // A date that has not moved says nothing about this change, and nor does its author.
+        let dated = facts.updated.filter(|&at| at > before.updated_at);
+        let name = facts
+            .author
+            .as_deref()
+            .filter(|_| dated.is_some() || !facts.exact)
+            .unwrap_or(actor.name());
+        after = before.revised(
+            &note.text,
+            Author { name, origin: Origin::Import },
+            dated.unwrap_or(ledger.now),
+        );
+        if !before.is_live() {
+            after.marks.untrash(ledger.now);
+        }
+        after.marks.settle_review();
+    } else if *verdict == Verdict::Amend {
+        let first_date = facts.created.filter(|_| before.version == 1);
+        after.updated_at = facts.updated.or(first_date).unwrap_or(before.updated_at);
+        after.author = facts.author.clone().unwrap_or(after.author);
+    }
+    if *verdict != Verdict::Acknowledge {
+        after.created_at = facts.created.filter(|_| !facts.exact).unwrap_or(before.created_at);
+        set_marks(&mut after, facts, actor);
+    }
+    if *verdict != Verdict::Acknowledge || place.receipt.is_some() {
+        after.source = Some(note.source());
+    }
+    match verdict {
+        Verdict::Revise => {
+            let action = if before.is_live() { Action::Update } else { Action::Restore };
+            ledger.record(Change::version(action, Some(&before), after, &note.text)).await
+        }
+        _ if after == before => Ok(before),
+        _ => ledger.record(Change::marks(Action::Update, &before, after)).await,
+    }
+}
+
+/// A mark from a file is as old as the file says, so that an import makes nothing look fresh.
+fn set_marks(entry: &mut Entry, facts: &Facts, actor: &Actor) {
+    let by = facts.confirmed_by.as_deref().unwrap_or(actor.name());
+    entry.marks.curated = false;
+    if facts.curated {
+        entry.curate(by, facts.confirmed.unwrap_or(entry.updated_at));
+    } else if facts.confirmed.is_some() {
+        (entry.marks.confirmed_at, entry.marks.confirmed_by) =
+            (facts.confirmed, Some(by.to_owned()));
+    }
+    if facts.expires.is_some() {
+        (entry.marks.expires_at, entry.marks.expiry_by_agent) =
+            (facts.expires, facts.expiry_by_agent);
+    }
+}
+
+/// Comes last, when every successor exists.
+async fn supersede(
+    ledger: &mut Ledger<'_>,
+    actor: &Actor,
+    id: EntryId,
+    successor: &Slug,
+) -> Result<()> {
+    let (conn, project) = (ledger.conn(), actor.project().id);
+    let (Some(before), Some(successor)) =
+        (entries::by_id(conn, project, id).await?, slugs::owner(conn, project, successor).await?)
+    else {
+        return Ok(());
+    };
+    if before.entry.marks.successor_id != Some(successor)
+        && !entries::leads_to(conn, successor, id).await?
+    {
+        let mut after = before.entry.clone();
+        after.marks.successor_id = Some(successor);
+        ledger.record(Change::marks(Action::Supersede, &before.entry, after)).await?;
+    }
+    Ok(())
+}

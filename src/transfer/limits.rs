@@ -1,0 +1,23 @@
+//! The sizes that an import accepts, beyond those of an entry.
+
+pub const MIB: usize = 1024 * 1024;
+
+/// More than an entry holds, because a file may be split.
+pub const MARKDOWN_BYTES: usize = 4 * MIB;
+/// One CSV, JSON or history file.
+pub const DATA_BYTES: usize = 64 * MIB;
+/// What the archives of one import may unpack to. Attachments are never unpacked.
+pub const UNPACKED_BYTES: usize = 256 * MIB;
+pub const ARCHIVE_FILES: usize = 250_000;
+pub const UPLOAD_BYTES: usize = 64 * MIB;
+pub const FRONT_MATTER_BYTES: usize = 64 * 1024;
+/// One line of JSON Lines: an entry's content, every byte of it escaped.
+pub const RECORD_BYTES: usize = 2 * MIB;
+/// A JSON file that is not in lines, which takes many times its size to parse.
+pub const DOCUMENT_BYTES: usize = 16 * MIB;
+pub const NOTES: usize = 200_000;
+pub const PATH_BYTES: usize = 1_024;
+pub const ALIASES: usize = 100;
+pub const AUTHOR_CHARS: usize = 100;
+/// A file with more is not what it was taken for.
+pub const PROBLEMS_PER_FILE: usize = 1_000;

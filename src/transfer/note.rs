@@ -1,0 +1,106 @@
+//! A note as every format yields it, before it has a place in a project.
+
+use serde::{Deserialize, Serialize};
+
+use crate::entry::{Slug, Text, text};
+use crate::time::Timestamp;
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub file: String,
+    /// Which row or section of the file it is.
+    pub part: Option<String>,
+    /// Where its row, or its content, starts in the file.
+    pub line: usize,
+    /// What its slug is made from, unless it names one: a file name, a heading or a title.
+    pub name: String,
+    pub text: Text,
+    pub facts: Facts,
+    /// A graph's edges from here, as their kind and the name of their target.
+    pub relations: Vec<(String, String)>,
+    /// Oldest first, the current version included.
+    pub history: Vec<PastVersion>,
+}
+
+/// What a file says about its text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Facts {
+    /// Munin exported it, so nothing in it is tidied.
+    pub exact: bool,
+    pub slug: Option<Slug>,
+    /// Further names that lead to it.
+    pub aliases: Vec<String>,
+    pub author: Option<String>,
+    pub created: Option<Timestamp>,
+    pub updated: Option<Timestamp>,
+    pub curated: bool,
+    pub confirmed: Option<Timestamp>,
+    pub confirmed_by: Option<String>,
+    pub expires: Option<Timestamp>,
+    pub expiry_by_agent: bool,
+    pub superseded_by: Option<Slug>,
+    /// The front matter that Munin has no use for, as YAML.
+    pub kept: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct PastVersion {
+    /// `None` if it was erased.
+    pub text: Option<Text>,
+    pub author: String,
+    pub at: Timestamp,
+    pub reason: Option<String>,
+    pub merged_from: Option<Slug>,
+}
+
+/// One line of a history file.
+#[derive(Deserialize, Serialize)]
+pub struct HistoryLine {
+    pub version: i64,
+    pub at: String,
+    pub author: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merged_from: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub erased: bool,
+    pub title: String,
+    pub tags: Vec<String>,
+    pub content: String,
+}
+
+impl Note {
+    pub fn new(file: &str, line: usize, name: &str, text: Text, facts: Facts) -> Self {
+        let (file, name) = (file.to_owned(), name.to_owned());
+        Self {
+            file,
+            part: None,
+            line,
+            name,
+            text,
+            facts,
+            relations: Vec::new(),
+            history: Vec::new(),
+        }
+    }
+
+    /// What `get` shows as `source`, and what the next run knows the note by.
+    pub fn source(&self) -> String {
+        self.part.as_ref().map_or_else(|| self.file.clone(), |part| format!("{}#{part}", self.file))
+    }
+
+    pub fn text_digest(&self) -> String {
+        let Text { title, tags, content } = &self.text;
+        digest(serde_json::json!([title, tags, content, self.relations]).to_string())
+    }
+
+    pub fn facts_digest(&self) -> String {
+        digest(serde_json::json!(self.facts).to_string())
+    }
+}
+
+/// 128 bits tell texts apart, at half the size.
+pub fn digest(of: impl AsRef<[u8]>) -> String {
+    text::prefix(&text::digest(of), 32).to_owned()
+}
