@@ -48,7 +48,7 @@ const FORMS: &[(&str, &str)] = &[
     ("model provider key", r"\b(?:sk-or-v1-|sk-|gsk_|xai-|pplx-)([A-Za-z0-9]{32,})"),
     ("Hugging Face token", r"\bhf_([A-Za-z0-9]{34,})"),
     ("JWT", r"\beyJ[\w-]{8,}\.(eyJ[\w-]{8,}\.[\w-]{16,})"),
-    (URL_PASSWORD, r#"://[^\s:/@"'`]*:([^\s/@"'`]+)@[\w\[-]"#),
+    (URL_PASSWORD, r#"://[^\s:/@"'`\[]*:([^\s/@"'`]+)@[\w\[-]"#),
 ];
 
 const URL_PASSWORD: &str = "password in a URL";
@@ -219,6 +219,7 @@ mod tests {
             "postgres://user:password@host postgres://postgres:postgres@localhost",
             "https://ci:${TOKEN}@git https://a:<pw>@b ftp://{{name}}:{{passwort}}@c x://a:***@b",
             "mysql://app:DB_PASSWORD@db mysql://app:my-secret-pw@db",
+            "smb://[user[:pw]@]host scheme://name[:kennwort]@host",
             "ssh://git@host:22/repo http://host:8080/a@b",
             "550e8400-e29b-41d4-a716-446655440000 da39a3ee5e6b4b0d3255bfef95601890afd80709",
             "task-0123456789abcdef0123456789abcdef01",

@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
@@ -104,6 +104,10 @@ pub async fn admit(
         );
         refusal(StatusCode::REQUEST_TIMEOUT, "timeout", &message)
     })??;
+    // A check by `munin connect` is not yet the agent's first call.
+    if let Some(key) = actor.key().filter(|_| parts.method == Method::POST) {
+        gate.munin.recorder.key_used(key, gate.munin.now());
+    }
     parts.extensions.insert(actor);
     Ok(next.run(Request::from_parts(parts, Body::from(body))).await)
 }

@@ -85,6 +85,7 @@ pub fn record(
 ) -> String {
     let (project, micros) = (actor.project(), started.elapsed().as_micros() as i64);
     tracing::info!(project = %project.slug, actor = actor.name(), tool, outcome, micros, "call");
+    munin.metrics.call(tool, outcome, started.elapsed());
     if let Some(key) = actor.key() {
         let (at, bytes) = (munin.now(), text.len());
         munin.recorder.call(Call {

@@ -53,7 +53,12 @@ pub fn router(munin: Munin, site: Arc<Site>, rate_limit: u32) -> Router {
             header::ACCEPT,
             HeaderValue::from_static("application/json, text/event-stream"),
         );
-        service.handle(request).await.into_response()
+        let response = service.handle(request).await.into_response();
+        if response.status() == StatusCode::UNSUPPORTED_MEDIA_TYPE {
+            unreadable()
+        } else {
+            response
+        }
     };
 
     let hooks = Arc::new(Hooks::new(munin.clone()));
@@ -81,6 +86,13 @@ async fn whoami(Extension(actor): Extension<Actor>) -> Json<serde_json::Value> {
     Json(
         serde_json::json!({"project": actor.project().slug, "name": actor.name(), "role": actor.role()}),
     )
+}
+
+/// rmcp answers every body that it cannot read with a 415 in plain text.
+fn unreadable() -> Response {
+    let message = "The body is not one JSON-RPC message. Send valid JSON, with Content-Type: application/json.";
+    let body = serde_json::json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32700, "message": message}});
+    (StatusCode::BAD_REQUEST, Json(body)).into_response()
 }
 
 async fn post_only() -> Response {
