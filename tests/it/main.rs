@@ -2,6 +2,8 @@
 
 mod support;
 
+mod agents;
+mod curation;
 mod meaning;
 mod operations;
 mod tools;

@@ -1,0 +1,221 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::support::{Installation, Process};
+
+const CLINE: &str = "home/.cline/data/settings/cline_mcp_settings.json";
+
+/// A person's machine: a home folder, and the repository `shop` beside it.
+struct Machine {
+    files: Installation,
+    munin: Installation,
+    server: Process,
+    key: String,
+}
+
+impl Machine {
+    async fn new() -> Self {
+        let (munin, key) = Installation::with_team();
+        let machine =
+            Self { files: Installation::new(), server: munin.serve(&[]).await, munin, key };
+        machine.write("shop/.git/HEAD", "");
+        machine.write("shop/src/main.rs", "");
+        machine
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.files.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    fn snapshot(&self) -> BTreeMap<PathBuf, String> {
+        let files = walkdir::WalkDir::new(self.files.path())
+            .into_iter()
+            .flatten()
+            .filter(|file| file.file_type().is_file());
+        files
+            .map(|file| (file.path().to_owned(), fs::read_to_string(file.path()).unwrap()))
+            .collect()
+    }
+
+    /// Runs in a folder below the top of the repository. The output, as `Err` if it failed.
+    fn connect_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Result<String, String> {
+        let mut command = self.files.command(&["connect"]);
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.path("shop/src"))
+            .env("HOME", self.path("home"));
+        let output = command
+            .env("MUNIN_URL", &self.server.url)
+            .env("MUNIN_KEY", &self.key)
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(!text.contains(&self.key), "the key was printed");
+        if output.status.success() { Ok(text) } else { Err(text) }
+    }
+
+    fn connect(&self, arguments: &str) -> String {
+        self.connect_with(arguments, &[]).unwrap()
+    }
+}
+
+#[tokio::test]
+async fn three_clients_are_set_up_once_and_removed_without_a_trace() {
+    let machine = Machine::new().await;
+    machine.write("shop/AGENTS.md", "# Shop\r\n\r\nOur own rules.\r\n");
+    machine.write("shop/opencode.jsonc", "\u{feff}{\n\t// ours\n\t\"mcp\": {\n\t\t\"other\": { \"type\": \"local\" }, // stays\n\t},\n}\n");
+    machine.write(
+        "shop/.claude/settings.json",
+        "{\n  \"permissions\": {\n    \"allow\": [\n      \"Bash(ls)\"\n    ]\n  }\n}\n",
+    );
+    let before = machine.snapshot();
+    assert!(machine.connect("cline --dry-run").contains("Would create"));
+    assert_eq!(machine.snapshot(), before);
+
+    assert!(
+        machine
+            .connect("claude-code --hooks --lang de")
+            .contains("export MUNIN_KEY_TEAM_CLAUDE_CODE=\"$MUNIN_KEY\"")
+    );
+    machine.connect("opencode --key-env SHOP_KEY");
+    machine.connect("cline");
+    let url = format!("{}/mcp", machine.server.url);
+    let expected = json!({"type": "http", "url": url, "headers": {"Authorization": "Bearer ${MUNIN_KEY_TEAM_CLAUDE_CODE}"}});
+    assert_eq!(machine.json("shop/.mcp.json")["mcpServers"]["munin"], expected);
+    let settings = machine.json("shop/.claude/settings.json");
+    let allowed = [
+        "Bash(ls)",
+        "mcp__munin__recall",
+        "mcp__munin__get",
+        "mcp__munin__list",
+        "mcp__munin__related",
+        "mcp__munin__remember",
+    ];
+    assert_eq!(settings["permissions"], json!({"allow": allowed, "ask": ["mcp__munin__forget"]}));
+    assert_eq!(settings["hooks"].as_object().unwrap().len(), 3);
+    let opencode = machine.read("shop/opencode.jsonc");
+    assert!(
+        ["// ours", "// stays", "{env:SHOP_KEY}"].iter().all(|part| opencode.contains(part)),
+        "{opencode}"
+    );
+    let rules = machine.read("shop/AGENTS.md");
+    assert!(
+        rules.starts_with("# Shop\r\n\r\nOur own rules.\r\n")
+            && rules.matches("**Lesen**\r\n").count() == 1,
+        "{rules}"
+    );
+    assert!(machine.read("shop/CLAUDE.md").lines().any(|line| line == "@AGENTS.md"));
+
+    let connected = machine.snapshot();
+    let with_key: Vec<_> = connected
+        .iter()
+        .filter(|(_, text)| text.contains(&machine.key))
+        .map(|(path, _)| path)
+        .collect();
+    assert_eq!(with_key, [&machine.path(CLINE)]);
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&fs::metadata(machine.path(CLINE)).unwrap()) & 0o077,
+        0
+    );
+    for again in
+        ["claude-code --hooks --lang de", "claude-code", "opencode --key-env SHOP_KEY", "cline"]
+    {
+        assert!(machine.connect(again).contains("Nothing to change"), "{again}");
+    }
+    assert_eq!(machine.snapshot(), connected);
+
+    for client in ["claude-code", "cline", "opencode"] {
+        assert_eq!(machine.read("shop/AGENTS.md"), rules, "another client still needs the block");
+        machine.connect_with(&format!("{client} --remove"), &[("MUNIN_KEY", "")]).unwrap();
+    }
+    assert_eq!(machine.snapshot(), before);
+}
+
+#[tokio::test]
+async fn two_projects_keep_their_own_keys_in_personal_configs() {
+    let machine = Machine::new().await;
+    machine.munin.run(&["project", "create", "web-shop"]);
+    let second = machine.munin.run(&["key", "create", "web-shop", "other", "--role", "read"]);
+    for client in ["claude-code --hooks", "cline", "opencode"] {
+        for key in [&*machine.key, &*second] {
+            machine.connect_with(&format!("{client} --scope user"), &[("MUNIN_KEY", key)]).unwrap();
+        }
+    }
+    let key_of = |file, member: &str, name: &str| {
+        machine.json(file)[member][name]["headers"]["Authorization"].clone()
+    };
+    assert_eq!(
+        key_of("home/.claude.json", "mcpServers", "munin-web-shop"),
+        "Bearer ${MUNIN_KEY_WEB_SHOP_CLAUDE_CODE}"
+    );
+    assert_eq!(
+        key_of("home/.config/opencode/opencode.json", "mcp", "munin-team"),
+        "Bearer {env:MUNIN_KEY_TEAM_OPENCODE}"
+    );
+    assert_eq!(key_of(CLINE, "mcpServers", "munin-team"), format!("Bearer {}", machine.key));
+    assert_eq!(key_of(CLINE, "mcpServers", "munin-web-shop"), format!("Bearer {}", second.trim()));
+    assert!(!machine.path("shop/AGENTS.md").exists());
+
+    machine.connect("claude-code --scope user --remove");
+    for file in ["home/.claude.json", "home/.claude/settings.json", "home/.claude/CLAUDE.md"] {
+        let text = machine.read(file);
+        assert!(text.contains("munin-web-shop") && !text.contains("munin-team"), "{file}: {text}");
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_names_its_cause_and_changes_no_file() {
+    let machine = Machine::new().await;
+    let refused = |arguments, variables: &[(&str, &str)], cause: &str| {
+        let before = machine.snapshot();
+        let message = machine.connect_with(arguments, variables).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+        assert_eq!(machine.snapshot(), before);
+    };
+    refused("cline", &[("MUNIN_KEY", "")], "MUNIN_KEY holds no key");
+    refused("cline", &[("MUNIN_KEY", "munin_wrong")], "not known here");
+    refused(
+        "cline",
+        &[("MUNIN_URL", &format!("{}/elsewhere", machine.server.url))],
+        "not as Munin does",
+    );
+    refused("cline", &[("HOME", machine.path("shop").to_str().unwrap())], "inside this repository");
+    refused("cline --hooks", &[], "claude-code only");
+    refused("opencode --key-env a;b", &[], "name of a variable");
+
+    machine.write("shop/.claude/settings.json", "{\n  \"model\": \"x\"\n  \"env\": {}\n}");
+    refused("claude-code", &[], "settings.json");
+    machine.write("shop/opencode.json", r#"{"mcp": []}"#);
+    refused("opencode", &[], "\"mcp\" must be an object");
+    machine.write("shop/AGENTS.md", "<!-- munin:begin -->\nSomeone's own text");
+    refused("cline", &[], "line 1");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_claude_md_that_links_to_agents_md_stays_a_link() {
+    let machine = Machine::new().await;
+    std::os::unix::fs::symlink("AGENTS.md", machine.path("shop/CLAUDE.md")).unwrap();
+    machine.connect("claude-code");
+    assert!(machine.path("shop/CLAUDE.md").is_symlink());
+    let rules = machine.read("shop/CLAUDE.md");
+    assert!(rules.contains("`recall`") && !rules.contains("@AGENTS.md"));
+}

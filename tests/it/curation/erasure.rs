@@ -1,0 +1,45 @@
+use munin::memory::trash;
+use serde_json::json;
+
+use crate::support::{TestApp, has};
+
+/// The files of the data folder that hold this text. Closing a second handle on the database would
+/// drop this process's locks on it, so another process looks.
+fn files_with(app: &TestApp, text: &str) -> String {
+    let found = std::process::Command::new("grep")
+        .args(["-rlF", text])
+        .arg(app.munin.data.path())
+        .output()
+        .unwrap();
+    assert!(found.stderr.is_empty());
+    String::from_utf8(found.stdout).unwrap()
+}
+
+#[tokio::test]
+async fn erased_text_is_in_no_file() {
+    let app = TestApp::start().await;
+    let agent = app.agent("a").await;
+    agent.create("Bystander", "Stays where it is.").await;
+    // A script of its own, so that the index shares no prefix of it with another term.
+    let (in_version, in_entry) = ("ωψχφ", "ЖЗИК".to_lowercase());
+    agent.remember(json!({"title": "Access", "content": format!("The password is {in_version}"), "reason": in_version})).await;
+    agent.create("Leak", &format!("{in_entry} [[{in_entry}]] keys/{in_entry}.txt")).await;
+    app.munin.search().unwrap().persist().await.unwrap();
+    agent.remember(json!({"title": "Access", "content": "The password is in the vault"})).await;
+    assert!(files_with(&app, &in_entry).contains("munin.db"));
+
+    assert!(trash::erase(&app.munin, &app.person, "access", Some(2)).await.is_err());
+    trash::erase(&app.munin, &app.person, "access", Some(1)).await.unwrap();
+    assert_eq!(files_with(&app, in_version), "");
+    trash::erase(&app.munin, &app.person, "leak", None).await.unwrap();
+    assert_eq!(files_with(&app, &in_entry), "");
+
+    // The index's dictionary is compressed, so it is also asked directly.
+    let index = tantivy::Index::open_in_dir(app.munin.data.index()).unwrap();
+    let segments = index.searchable_segment_metas().unwrap();
+    assert_eq!(segments.iter().map(|segment| segment.max_doc()).sum::<u32>(), 2);
+
+    has(&agent.get("access").await, json!({"version": 2}));
+    assert_eq!(agent.find("bystander").await, ["bystander"]);
+    assert_eq!(app.rows("SELECT subject FROM audit WHERE action = 'erase'").await, ["access", ""]);
+}

@@ -1,0 +1,5 @@
+//! What people do to entries, at the level of the use cases.
+
+mod erasure;
+mod model;
+mod review;
