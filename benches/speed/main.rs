@@ -1,0 +1,96 @@
+//! Speed and memory through MCP over HTTP, as ratios within one run. `benches/speed/run` starts it;
+//! `docs/performance.md` has the method.
+
+mod beside_peers;
+mod corpus;
+mod load;
+mod pages;
+mod peers;
+mod scale;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+use self::corpus::Corpus;
+use self::support::percentile;
+use self::support::server::Server;
+
+#[derive(Parser)]
+struct Args {
+    /// Question sets with German text: folders with entries.jsonl and queries.jsonl
+    sets: Vec<PathBuf>,
+    /// Run these parts; all but the soak by default
+    #[arg(long)]
+    only: Vec<Part>,
+    /// The folder that the peers are installed in
+    #[arg(long, default_value = "target/peers")]
+    peers: PathBuf,
+    #[arg(long, default_value_t = 20)]
+    soak_minutes: u32,
+    /// Only download Munin's embedding model
+    #[arg(long)]
+    fetch_model: bool,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Peers,
+    Entries,
+    Projects,
+    Agents,
+    Records,
+    Soak,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let args = Args::parse();
+    if args.fetch_model {
+        return Server::start(tempfile::tempdir()?.path(), true).await.map(drop);
+    }
+    if args.sets.is_empty() {
+        eprintln!("The speed benchmark needs question sets: benches/speed/run SET...");
+        return Ok(());
+    }
+    let corpus = Corpus::read(&args.sets)?;
+    let usual = [Part::Peers, Part::Entries, Part::Projects, Part::Agents, Part::Records];
+    for part in if args.only.is_empty() { &usual[..] } else { &args.only } {
+        let scratch = tempfile::tempdir()?;
+        let folder = scratch.path();
+        match part {
+            Part::Peers => beside_peers::report(folder, &corpus, &args.peers).await?,
+            Part::Entries => scale::entries(folder, &corpus).await?,
+            Part::Projects => scale::projects(folder, &corpus).await?,
+            Part::Agents => load::agents(folder, &corpus).await?,
+            Part::Records => pages::records(folder, &corpus).await?,
+            Part::Soak => load::soak(folder, &corpus, args.soak_minutes).await?,
+        }
+    }
+    Ok(())
+}
+
+/// The median milliseconds of `calls` calls of each of `N` contenders. They take turns in blocks,
+/// so that other load on the machine hits all alike.
+async fn medians<const N: usize>(
+    calls: usize,
+    mut call: impl AsyncFnMut(usize, usize) -> Result<Duration>,
+) -> Result<[f64; N]> {
+    const BLOCK: usize = 20;
+    let mut times = [const { Vec::new() }; N];
+    for first in (0..calls).step_by(BLOCK) {
+        for (contender, times) in times.iter_mut().enumerate() {
+            for number in first..calls.min(first + BLOCK) {
+                times.push(call(contender, number).await?);
+            }
+        }
+    }
+    Ok(times.map(|mut times| percentile(&mut times, 50)))
+}

@@ -1,0 +1,191 @@
+//! How cost grows with entries and with projects.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use munin::search::analysis::{self, Token};
+use serde_json::{Value, json};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{Connection, SqliteConnection};
+
+use crate::corpus::{Corpus, scatter};
+use crate::medians;
+use crate::pages::Browser;
+use crate::support::fts5::Fts5;
+use crate::support::process;
+use crate::support::server::Server;
+
+const SIZES: [usize; 2] = [10_000, 100_000];
+const CALLS: usize = 200;
+/// Long enough for the index to be committed and merged.
+const SETTLE: Duration = Duration::from_secs(12);
+
+pub async fn entries(scratch: &Path, corpus: &Corpus) -> Result<()> {
+    let (mut servers, mut clients, mut browsers, mut baselines) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut start_ups = Vec::new();
+    for size in SIZES {
+        let data = scratch.join(size.to_string());
+        let (filling, start) = (Server::start(&data, false).await?, Instant::now());
+        corpus.fill(&filling, "team", 0..size, scratch).await?;
+        let filled = start.elapsed().as_secs_f64();
+        baselines.push(
+            Fts5::new(&(0..size).map(|number| corpus.note(number)).collect::<Vec<_>>()).await?,
+        );
+        tokio::time::sleep(SETTLE).await;
+        drop(filling);
+
+        let start = Instant::now();
+        let server = Server::start(&data, false).await?;
+        let client = server.project("team", &[]).await?;
+        client.recall(corpus.question(0), 5).await?;
+        start_ups.push(format!("{size} entries: imported and indexed in {filled:.0} s, first recall {:.2} s after a start", start.elapsed().as_secs_f64()));
+        browsers.push(Browser::log_in(&server).await?);
+        clients.push(client);
+        servers.push(server);
+    }
+
+    println!(
+        "\n| Median, ms | {} entries | {} entries | Growth |\n|---|---|---|---|",
+        SIZES[0], SIZES[1]
+    );
+    let row = |name: &str, [small, large]: [f64; 2]| {
+        println!("| {name} | {small:.2} | {large:.2} | {:.1}× |", large / small)
+    };
+    let [recall, recall_large, fts5, fts5_large] = medians(CALLS, async |contender, number| {
+        let question = corpus.question(number);
+        if let Some(client) = clients.get(contender) {
+            return Ok(client.recall(question, 5).await?.took);
+        }
+        let words = without_stop_words(question);
+        let start = Instant::now();
+        baselines[contender - 2].search(&words).await?;
+        Ok(start.elapsed())
+    })
+    .await?;
+    row("recall", [recall, recall_large]);
+    row("SQLite FTS5, in process", [fts5, fts5_large]);
+
+    let slug = |size: usize, number| format!("note-{}", scatter(number, SIZES[size]));
+    let time = async |tool, arguments: &dyn Fn(usize, usize) -> Value| {
+        medians::<2>(CALLS, async |size, number| {
+            Ok(clients[size].call(tool, arguments(size, number)).await?.1)
+        })
+        .await
+    };
+    let get = time("get", &|size, number| json!({"slug": slug(size, number)})).await?;
+    row("get", get);
+    row("list", time("list", &|_, _| json!({})).await?);
+    row("list by tag", time("list", &|_, number| json!({"tag": Corpus::tags(number)[0]})).await?);
+    row(
+        "related, distance 2",
+        time("related", &|size, number| json!({"slug": slug(size, number), "distance": 2})).await?,
+    );
+
+    let mut bare = bare_database(scratch).await?;
+    let mut written = 0;
+    let [remember, remember_large, commit] = medians(CALLS, async |contender, number| {
+        let note = corpus.remember(SIZES[1] + number);
+        if let Some(client) = clients.get(contender) {
+            let (result, took) = client.call("remember", note).await?;
+            written += usize::from(result["written"] == true);
+            return Ok(took);
+        }
+        let start = Instant::now();
+        sqlx::query("INSERT INTO notes VALUES ($1)")
+            .bind(note.to_string())
+            .execute(&mut bare)
+            .await?;
+        Ok(start.elapsed())
+    })
+    .await?;
+    row("remember", [remember, remember_large]);
+    for page in ["", "/e/SLUG", "/e/SLUG/edit", "/e/SLUG/history", "/review", "/usage", "/audit"] {
+        let path = |size, number| format!("/p/team{}", page.replace("SLUG", &slug(size, number)));
+        row(
+            &format!("page /p/team{page}"),
+            medians(40, async |size, number| browsers[size].open(&path(size, number)).await)
+                .await?,
+        );
+    }
+
+    println!("\n- Recall at {} entries: {:.1}× as fast as FTS5", SIZES[0], fts5 / recall);
+    println!(
+        "- Remember: {:.1}× of one get plus one bare durable commit ({commit:.2} ms); {written} of {} calls wrote",
+        remember / (get[0] + commit),
+        2 * CALLS
+    );
+    for (server, start_up) in servers.iter().zip(start_ups) {
+        println!("- {start_up}; {}", server.memory());
+    }
+    Ok(())
+}
+
+fn without_stop_words(question: &str) -> String {
+    let mut words = String::new();
+    let question = analysis::normalise(question).replace('-', " ");
+    analysis::tokens(&question, &mut |token| {
+        if let Token::Word(word) = token {
+            words.extend([word, " "]);
+        }
+    });
+    words
+}
+
+async fn bare_database(scratch: &Path) -> Result<SqliteConnection> {
+    let options =
+        SqliteConnectOptions::new().filename(scratch.join("bare.db")).create_if_missing(true);
+    let mut database = SqliteConnection::connect_with(
+        &options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full),
+    )
+    .await?;
+    sqlx::query("CREATE TABLE notes (content TEXT)").execute(&mut database).await?;
+    Ok(database)
+}
+
+pub async fn projects(scratch: &Path, corpus: &Corpus) -> Result<()> {
+    const PROJECTS: [usize; 2] = [1, 500];
+    const NOTES: usize = 200;
+    let (mut servers, mut clients) = (Vec::new(), Vec::new());
+    for projects in PROJECTS {
+        let server = Server::start(&scratch.join(projects.to_string()), false).await?;
+        // Only the measured project's connection stays open.
+        for other in 1..projects {
+            corpus
+                .fill(
+                    &server,
+                    &format!("other-{other}"),
+                    other * NOTES..(other + 1) * NOTES,
+                    scratch,
+                )
+                .await?;
+        }
+        clients.push(corpus.fill(&server, "team", 0..NOTES, scratch).await?);
+        servers.push(server);
+    }
+    tokio::time::sleep(SETTLE).await;
+    let recalls: [f64; 2] = medians(CALLS, async |at, number| {
+        Ok(clients[at].recall(corpus.question(number), 5).await?.took)
+    })
+    .await?;
+
+    println!(
+        "\n| Projects of {NOTES} entries | Recall, ms | Threads | Open files | Memory |\n|---|---|---|---|---|"
+    );
+    for (at, server) in servers.iter().enumerate() {
+        let [threads, files] = ["task", "fd"].map(|kind| process::count(server.id(), kind));
+        println!(
+            "| {} | {:.2} | {threads} | {files} | {} |",
+            PROJECTS[at],
+            recalls[at],
+            server.memory()
+        );
+    }
+    println!(
+        "\n- Recall among {} projects: {:.2}× of one alone",
+        PROJECTS[1],
+        recalls[1] / recalls[0]
+    );
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! What Linux tells about a process.
+
+/// A size from its status, such as `VmRSS`.
+pub fn megabytes(id: u32, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let value = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?;
+    Some(value.trim().strip_suffix(" kB")?.parse::<f64>().ok()? * 1024.0 / 1e6)
+}
+
+/// Its threads (`task`) or its open files (`fd`).
+pub fn count(id: u32, kind: &str) -> usize {
+    std::fs::read_dir(format!("/proc/{id}/{kind}")).map_or(0, Iterator::count)
+}

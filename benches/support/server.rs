@@ -1,0 +1,188 @@
+//! The real binary, and an MCP client for it.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{Connection, SqliteConnection};
+
+use super::process;
+use super::sets::Entry;
+
+pub struct Server {
+    child: Child,
+    data: PathBuf,
+    url: String,
+    pub semantic: bool,
+}
+
+impl Server {
+    pub async fn start(data: &Path, semantic: bool) -> Result<Self> {
+        std::fs::create_dir_all(data)?;
+        let address = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
+        let log = data.join("server.log");
+        let mut command = munin(data);
+        command.args(["serve", "--listen", &address]).args(semantic.then_some("--semantic"));
+        let child = command.stderr(File::create(&log)?).spawn()?;
+        let mut server =
+            Self { child, data: data.to_owned(), url: format!("http://{address}"), semantic };
+        loop {
+            let log = std::fs::read_to_string(&log)?;
+            ensure!(
+                server.child.try_wait()?.is_none() && !log.contains("search by meaning is off"),
+                "{log}"
+            );
+            if log.contains("Munin is running")
+                && (!semantic || log.contains("search by meaning is ready"))
+            {
+                return Ok(server);
+            }
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    }
+
+    /// A client for a project that holds these entries, all of them embedded.
+    pub async fn project(&self, name: &str, entries: &[Entry]) -> Result<Client> {
+        let name = munin::entry::Slug::derive(name);
+        // It fails where a kept data folder has the project already.
+        munin(&self.data).args(["project", "create", name.as_str()]).output()?;
+        let key_name = format!("benchmark-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros());
+        let arguments =
+            ["key", "create", name.as_str(), &key_name, "--role", "write", "--budget", "0"];
+        let client = Client {
+            http: reqwest::Client::builder().no_proxy().build()?,
+            url: format!("{}/mcp", self.url),
+            key: self.command(&arguments)?.trim().to_owned(),
+        };
+        for entry in entries {
+            client.put(entry).await?;
+        }
+        self.embedded().await?;
+        Ok(client)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The output of a command on this server's data.
+    pub fn command(&self, arguments: &[&str]) -> Result<String> {
+        self.command_with_input(arguments, "")
+    }
+
+    pub fn command_with_input(&self, arguments: &[&str], input: &str) -> Result<String> {
+        let mut command = munin(&self.data);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn()?;
+        child.stdin.take().context("no pipe")?.write_all(input.as_bytes())?;
+        let output = child.wait_with_output()?;
+        ensure!(
+            output.status.success(),
+            "{arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    pub async fn database(&self) -> Result<SqliteConnection> {
+        Ok(SqliteConnection::connect_with(
+            &SqliteConnectOptions::new().filename(self.data.join("munin.db")),
+        )
+        .await?)
+    }
+
+    /// Waits until every entry has its vectors.
+    pub async fn embedded(&self) -> Result<()> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM entries e WHERE trashed_at IS NULL AND NOT EXISTS (
+                       SELECT 1 FROM vectors WHERE entry_id = e.id AND version = e.version))";
+        let mut database = self.database().await?;
+        while self.semantic && sqlx::query_scalar(sql).fetch_one(&mut database).await? {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Ok(())
+    }
+
+    /// The resident memory, now and at its peak, where the system tells it.
+    pub fn memory(&self) -> String {
+        match ["VmRSS", "VmHWM"].map(|field| process::megabytes(self.id(), field)) {
+            [Some(now), Some(peak)] => format!("{now:.0} MB resident, {peak:.0} MB at peak"),
+            _ => "memory unknown".to_owned(),
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+fn munin(data: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_munin"));
+    command.env("MUNIN_DATA", data);
+    command
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    url: String,
+    key: String,
+}
+
+pub struct Answer {
+    pub slugs: Vec<String>,
+    pub confident: bool,
+    pub took: Duration,
+}
+
+impl Client {
+    /// The result and how long it took. Waiting out the flood guard is not counted.
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<(Value, Duration)> {
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
+        loop {
+            let request = (self.http.post(&self.url).bearer_auth(&self.key).json(&body))
+                .header("Accept", "application/json, text/event-stream")
+                .header("MCP-Protocol-Version", "2025-06-18");
+            let start = Instant::now();
+            let response = request.send().await?;
+            if response.status() == 429 {
+                tokio::time::sleep(Duration::from_millis(200)).await;
+                continue;
+            }
+            let message: Value = response.error_for_status()?.json().await?;
+            let took = start.elapsed();
+            let text = message["result"]["content"][0]["text"]
+                .as_str()
+                .with_context(|| message.to_string())?;
+            let result: Value = serde_json::from_str(text)?;
+            ensure!(result["status"] != "error", "{tool}: {result}");
+            return Ok((result, took));
+        }
+    }
+
+    pub async fn put(&self, Entry { slug, title, content }: &Entry) -> Result<()> {
+        self.call(
+            "remember",
+            json!({"slug": slug, "title": title, "content": content, "force": true}),
+        )
+        .await?;
+        Ok(())
+    }
+
+    pub async fn recall(&self, query: &str, limit: usize) -> Result<Answer> {
+        let (result, took) = self.call("recall", json!({"query": query, "limit": limit})).await?;
+        let hits = result["results"].as_array().into_iter().flatten();
+        let slugs = hits.filter_map(|hit| Some(hit["slug"].as_str()?.to_owned())).collect();
+        Ok(Answer { slugs, confident: result["confident"] == true, took })
+    }
+}
