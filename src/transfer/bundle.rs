@@ -31,6 +31,8 @@ pub struct Bundle {
     pub(super) folder: Option<PathBuf>,
     /// It is a whole folder, so a file that it lacks has vanished.
     pub(super) is_whole: bool,
+    /// Files that were passed over, but may have been imported by themselves.
+    pub(super) unread: Vec<String>,
     pub(super) passed_over: PassedOver,
     pub(super) problems: Vec<Problem>,
     unpacked: usize,
@@ -45,7 +47,7 @@ impl Format {
         }
         match extension(name).as_str() {
             "jsonl" if folder.rsplit('/').next() == Some(HISTORY_FOLDER) => Some(Self::History),
-            _ if folder.rsplit('/').next() == Some(HISTORY_FOLDER) => None,
+            _ if is_in_history(path) => None,
             "md" | "markdown" | "mdown" | "mdc" => Some(Self::Markdown),
             "csv" | "tsv" => Some(Self::Table),
             "json" | "jsonl" | "ndjson" => Some(Self::Json),
@@ -185,15 +187,21 @@ impl Bundle {
 
     /// Beside Markdown, tables and JSON are a vault's attachments.
     fn notes_among<T>(&mut self, found: Vec<(String, T)>) -> Vec<(String, Format, T)> {
-        let total = found.len();
-        let typed = found
-            .into_iter()
-            .filter_map(|(path, handle)| Format::of(&path).map(|format| (path, format, handle)));
-        let mut notes: Vec<_> = typed.collect();
-        if notes.iter().any(|(_, format, _)| *format == Format::Markdown) {
-            notes.retain(|(_, format, _)| matches!(format, Format::Markdown | Format::History));
+        let has_markdown = found.iter().any(|(path, _)| Format::of(path) == Some(Format::Markdown));
+        let (mut notes, mut has_editor_history) = (Vec::new(), false);
+        for (path, handle) in found {
+            match Format::of(&path) {
+                Some(Format::Table | Format::Json) if has_markdown => {
+                    self.passed_over.attachments += 1;
+                    self.unread.push(path);
+                }
+                Some(format) => notes.push((path, format, handle)),
+                // Editors keep their own in a folder of that name.
+                None if is_in_history(&path) => has_editor_history = true,
+                None => self.passed_over.attachments += 1,
+            }
         }
-        self.passed_over.attachments += total - notes.len();
+        self.passed_over.hidden_folders += usize::from(has_editor_history);
         notes
     }
 
@@ -222,6 +230,7 @@ impl Bundle {
         self.passed_over.hidden_folders += archive.passed_over.hidden_folders;
         self.passed_over.attachments += archive.passed_over.attachments;
         self.passed_over.symbolic_links += archive.passed_over.symbolic_links;
+        self.unread.extend(archive.unread);
         self.problems.extend(archive.problems);
         archive.files.into_iter().for_each(|(path, file)| self.insert(path, file));
     }
@@ -242,6 +251,10 @@ fn compose(name: &str) -> String {
 fn is_hidden(folder: &str) -> bool {
     (folder.starts_with('.') && folder != HISTORY_FOLDER)
         || ["__MACOSX", "node_modules"].contains(&folder)
+}
+
+fn is_in_history(path: &str) -> bool {
+    path.rsplit('/').skip(1).any(|folder| folder == HISTORY_FOLDER)
 }
 
 /// The path up to the first hidden folder in it.

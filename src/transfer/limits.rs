@@ -11,10 +11,8 @@ pub const UNPACKED_BYTES: usize = 256 * MIB;
 pub const ARCHIVE_FILES: usize = 250_000;
 pub const UPLOAD_BYTES: usize = 64 * MIB;
 pub const FRONT_MATTER_BYTES: usize = 64 * 1024;
-/// One line of JSON Lines: an entry's content, every byte of it escaped.
-pub const RECORD_BYTES: usize = 2 * MIB;
-/// A JSON file that is not in lines, which takes many times its size to parse.
-pub const DOCUMENT_BYTES: usize = 16 * MIB;
+/// One JSON record, which takes many times its size to parse. A whole graph may be one.
+pub const RECORD_BYTES: usize = 8 * MIB;
 pub const NOTES: usize = 200_000;
 pub const PATH_BYTES: usize = 1_024;
 pub const ALIASES: usize = 100;

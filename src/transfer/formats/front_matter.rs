@@ -49,8 +49,6 @@ impl<'a> Document<'a> {
             if line == "---" || line == "..." {
                 body = Some((&text[range.end..], number));
                 break;
-            } else if range.end > 2 * limits::FRONT_MATTER_BYTES && stray.is_some() {
-                break;
             } else if let Some((name, rest)) = key_line(line) {
                 block_start = range.start;
                 blocks.push(Block { name, rest, yaml: &text[range], line: number });
@@ -93,7 +91,7 @@ impl<'a> Document<'a> {
         fields.facts.exact = exact;
         for block in &self.blocks {
             let key = block.key().filter(|key| !(exact && key.is_foreign()));
-            if block.yaml.len() + fields.facts.kept.len() > 2 * limits::FRONT_MATTER_BYTES {
+            if block.yaml.len() > limits::FRONT_MATTER_BYTES {
                 file.complain(block.line, Cause::TooLarge(limits::FRONT_MATTER_BYTES));
                 return None;
             }
@@ -150,7 +148,7 @@ impl Block<'_> {
         };
         let value = match value {
             // And so is `- #a`.
-            Some(Value::List(list)) if list.is_empty() => items().unwrap_or(Value::List(list)),
+            Some(list @ Value::List(_)) if self.yaml.contains("- #") => items().unwrap_or(list),
             Some(value) => value,
             None if self.is_one_line() => typed(),
             None => items()?,

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value as Json};
 
-use super::File;
 use super::json::{member, plain, texts};
+use super::{File, one_name};
 use crate::entry::{Tags, Text, limits, text};
 use crate::transfer::note::{Facts, Note};
 use crate::transfer::report::Cause;
@@ -29,7 +29,7 @@ impl Graph {
         let word = |name| {
             member(record, name)
                 .and_then(plain)
-                .map(|word| text::one_line(&word))
+                .map(|word| one_name(&word))
                 .filter(|word| !word.is_empty())
         };
         let required = |name| word(name).ok_or(Cause::Missing(name));

@@ -1,56 +1,74 @@
-//! JSON Lines, or one JSON document that holds the same records in lists.
+//! JSON Lines, or a JSON list of the same records. Each is read by itself, so that a broken one
+//! costs no other.
 
 use serde_json::{Map, Value as Json};
 
 use super::fields::{Fields, Key, Value};
 use super::graph::Graph;
-use super::{File, front_matter};
+use super::{File, front_matter, newlines};
 use crate::transfer::limits;
 use crate::transfer::report::{Cause, quotable};
 
 pub(super) fn read(text: &str, file: &mut File) {
     let mut graph = Graph::default();
-    let lines = || text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    let first = lines().next().map_or("", |(line, _)| line.trim());
-    if first.starts_with('[') || first == "{" || lines().nth(1).is_none() {
-        read_document(text, &mut graph, file);
-    } else {
-        for (line, number) in lines() {
-            // Joining two files leaves a byte-order mark, and copying from a list a comma.
-            let line = line.trim_start_matches('\u{feff}').trim().trim_end_matches(',');
-            if file.is_abandoned {
-                break;
-            } else if line.len() > limits::RECORD_BYTES {
-                file.complain(number, Cause::TooLarge(limits::RECORD_BYTES));
-                continue;
+    let (mut rest, mut line, mut open_lists) = (text, 1, 0_usize);
+    while let Some(first) = rest.chars().next().filter(|_| !file.is_abandoned) {
+        let length = match first {
+            '[' | ']' => {
+                open_lists =
+                    if first == '[' { open_lists + 1 } else { open_lists.saturating_sub(1) };
+                1
             }
-            for value in serde_json::Deserializer::from_str(line).into_iter() {
-                match value {
-                    Ok(value) => unpack(value, number, &mut graph, file),
-                    Err(error) => file.complain(number, cause(&error)),
+            // Joining two files leaves a byte-order mark between them.
+            _ if first.is_whitespace() || ",\u{feff}".contains(first) => first.len_utf8(),
+            _ if ["//", "#", "```"].iter().any(|aside| rest.starts_with(aside)) => {
+                rest.find('\n').unwrap_or(rest.len())
+            }
+            _ => {
+                let window = &rest[..rest.floor_char_boundary(limits::RECORD_BYTES)];
+                let mut values = serde_json::Deserializer::from_str(window).into_iter();
+                match values.next() {
+                    Some(Ok(value)) => {
+                        unpack(value, line, &mut graph, file);
+                        values.byte_offset()
+                    }
+                    Some(Err(error)) => {
+                        let broken = broken_record(&text[..text.len() - rest.len()], rest);
+                        let fault_line =
+                            line + error.line().saturating_sub(1).min(newlines(broken.trim_end()));
+                        let is_too_large = error.is_eof() && window.len() < rest.len();
+                        file.complain(
+                            fault_line,
+                            if is_too_large {
+                                Cause::TooLarge(limits::RECORD_BYTES)
+                            } else {
+                                cause(&error)
+                            },
+                        );
+                        open_lists = 0;
+                        broken.len()
+                    }
+                    None => rest.len(),
                 }
             }
-        }
+        };
+        line += newlines(&rest[..length]);
+        rest = &rest[length..];
+    }
+    if open_lists > 0 {
+        file.complain(1 + newlines(text.trim_end()), Cause::CutOff);
     }
     graph.finish(file);
 }
 
-fn read_document(text: &str, graph: &mut Graph, file: &mut File) {
-    if text.len() > limits::DOCUMENT_BYTES {
-        return file.complain(None, Cause::TooLarge(limits::DOCUMENT_BYTES));
-    }
-    let mut values = serde_json::Deserializer::from_str(text).into_iter();
-    let (mut line, mut counted) = (1, 0);
-    loop {
-        let start = text.len() - text[values.byte_offset()..].trim_start().len();
-        line += super::newlines(&text[counted..start]);
-        counted = start;
-        match values.next() {
-            Some(Ok(value)) => unpack(value, line, graph, file),
-            Some(Err(error)) => return file.complain(error.line(), cause(&error)),
-            None => return,
-        }
-    }
+/// The start of `rest`, up to the next line that opens a record no deeper than this one did.
+fn broken_record<'a>(before: &str, rest: &'a str) -> &'a str {
+    let depth = before.len() - before.trim_end_matches([' ', '\t']).len();
+    let opens_record = |&at: &usize| {
+        let next = rest[at..].trim_start_matches([' ', '\t']);
+        next.starts_with('{') && rest.len() - at - next.len() <= depth
+    };
+    &rest[..rest.match_indices('\n').map(|(at, _)| at + 1).find(opens_record).unwrap_or(rest.len())]
 }
 
 pub(super) fn cause(error: &serde_json::Error) -> Cause {
@@ -59,13 +77,17 @@ pub(super) fn cause(error: &serde_json::Error) -> Cause {
     }
     let message = error.to_string();
     let what = message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what);
-    Cause::BadJson(format!("{} at column {}", quotable(what), error.column()))
+    // The line ended within a text.
+    if what.starts_with("control character") && error.column() == 0 {
+        Cause::CutOff
+    } else {
+        Cause::BadJson(quotable(what))
+    }
 }
 
-/// A record, a list of them, or the `{"entities": […], "relations": […]}` of `read_graph`.
+/// A record, or the `{"entities": […], "relations": […]}` of `read_graph`.
 fn unpack(value: Json, line: usize, graph: &mut Graph, file: &mut File) {
     let records = match value {
-        Json::Array(records) => records,
         Json::Object(lists)
             if member(&lists, "entities").is_some_and(Json::is_array)
                 && member(&lists, "title").is_none() =>

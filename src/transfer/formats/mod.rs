@@ -17,6 +17,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::history::history_path;
 use super::bundle::Format;
@@ -99,7 +100,10 @@ impl<'a> File<'a> {
         }
     }
 
-    fn add(&mut self, note: Note) {
+    fn add(&mut self, mut note: Note) {
+        if !note.facts.exact {
+            note.text.title = one_name(&note.text.title);
+        }
         if self.found.notes.len() < self.room {
             self.found.notes.push(note);
         } else {
@@ -110,11 +114,8 @@ impl<'a> File<'a> {
     /// Adds one note of several. It is known by its name, which survives a change of order;
     /// namesakes are told apart by their place in the file.
     fn add_part(&mut self, mut note: Note) {
-        let name = note
-            .facts
-            .slug
-            .as_ref()
-            .map_or_else(|| text::one_line(&note.name), ToString::to_string);
+        let name =
+            note.facts.slug.as_ref().map_or_else(|| one_name(&note.name), ToString::to_string);
         let mut part = name.clone();
         for number in (2..100).chain(self.parts.len()..) {
             if self.parts.insert(part.clone()) {
@@ -145,6 +146,11 @@ fn decode<'a>(bytes: &'a [u8], file: &mut File) -> Cow<'a, str> {
         );
     }
     text
+}
+
+/// A title or name as it is compared and stored: on one line, with composed umlauts.
+fn one_name(name: &str) -> String {
+    text::one_line(name).nfc().collect()
 }
 
 fn unix_lines(text: &str) -> Cow<'_, str> {

@@ -1,5 +1,7 @@
 //! CSV, as spreadsheets save it.
 
+use std::borrow::Cow;
+
 use csv::{ReaderBuilder, StringRecord};
 
 use super::fields::{Fields, Key, Value};
@@ -31,7 +33,7 @@ pub(super) fn read(text: &str, file: &mut File) {
         return file.complain(header_line, Cause::Twice(quotable(name)));
     }
 
-    let rows = &text[end..];
+    let rows = &*header.without_padding(&text[end..]);
     let mut reader = reader(rows, header.separator);
     let (mut row, mut start, mut line) = (StringRecord::new(), 0, header_line + 1);
     while !file.is_abandoned && reader.read_record(&mut row).is_ok_and(|more| more) {
@@ -40,7 +42,10 @@ pub(super) fn read(text: &str, file: &mut File) {
         let raw = span.trim_start_matches('\n');
         let row_line = line + span.len() - raw.len();
         (start, line) = (end, line + newlines(span));
-        if row.iter().all(|cell| cell.trim().is_empty()) || row == header.names {
+        if row.iter().all(|cell| cell.trim().is_empty())
+            || row == header.names
+            || raw.trim() == "```"
+        {
             continue;
         }
         match header.fault(&row, raw) {
@@ -72,6 +77,23 @@ impl Header {
             names,
             keys,
         })
+    }
+
+    /// Where the header is typed as `title, content`, a space after the separator is part of it.
+    fn without_padding<'a>(&self, rows: &'a str) -> Cow<'a, str> {
+        if !self.names.iter().skip(1).all(|name| name.starts_with(' ')) {
+            return rows.into();
+        }
+        let separator = char::from(self.separator);
+        let (padded, bare) = (format!("{separator} "), separator.to_string());
+        let pieces = rows.split('"').zip([false, true].into_iter().cycle());
+        let pieces =
+            pieces.map(
+                |(piece, is_quoted)| {
+                    if is_quoted { piece.to_owned() } else { piece.replace(&padded, &bare) }
+                },
+            );
+        pieces.collect::<Vec<_>>().join("\"").into()
     }
 
     fn doubled(&self) -> Option<&str> {

@@ -18,7 +18,14 @@ pub enum Verdict {
     Skip(Skip),
 }
 
-pub fn decide(note: &Note, place: &Place, before: Option<&FullEntry>, overwrite: bool) -> Verdict {
+/// `is_checkout`: the note is an export of the entry's current version.
+pub fn decide(
+    note: &Note,
+    place: &Place,
+    before: Option<&FullEntry>,
+    is_checkout: bool,
+    overwrite: bool,
+) -> Verdict {
     let receipt = place.receipt.as_ref();
     let unless = |skip, verdict| if overwrite { verdict } else { Verdict::Skip(skip) };
     let Some(before) = before else {
@@ -46,9 +53,9 @@ pub fn decide(note: &Note, place: &Place, before: Option<&FullEntry>, overwrite:
         };
     }
     match receipt {
-        Some(_) if !is_ours && !place.is_checkout => unless(Skip::Edited, Verdict::Revise),
+        Some(_) if !is_ours && !is_checkout => unless(Skip::Edited, Verdict::Revise),
         _ if is_checked => unless(Skip::Curated, Verdict::Revise),
-        None if !place.is_checkout => unless(Skip::Taken, Verdict::Revise),
+        None if !is_checkout => unless(Skip::Taken, Verdict::Revise),
         _ => Verdict::Revise,
     }
 }

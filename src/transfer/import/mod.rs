@@ -17,9 +17,9 @@ use super::note::Note;
 use super::report::{Cause, Item, Outcome, Problem, Report};
 use crate::Munin;
 use crate::access::Actor;
-use crate::entry::{Entry, limits, secrets};
+use crate::entry::{Entry, FullEntry, limits, secrets};
 use crate::error::{Error, Result};
-use crate::store::{entries, imports};
+use crate::store::{Conn, entries, imports};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -76,7 +76,7 @@ impl Plan {
     ) -> Result<Self> {
         let actor = actor.importing()?;
         let project = actor.project().id;
-        let Bundle { files, folder, is_whole, passed_over, mut problems, .. } = bundle;
+        let Bundle { files, folder, is_whole, unread, passed_over, mut problems, .. } = bundle;
         let paths: Vec<String> = files.keys().cloned().collect();
         let split = options.split;
         let Reading { mut notes, problems: faults } =
@@ -87,8 +87,13 @@ impl Plan {
         let catalogue = Catalogue::load(&mut conn, project).await?;
         let folder = folder.map(|folder| folder.to_string_lossy().into_owned());
         let known = catalogue.recognise(options.collection.as_deref(), folder.as_deref(), &notes);
-        let scope =
-            placement::Scope { collection: known, is_whole, paths: &paths, problems: &problems };
+        let unread = problems
+            .iter()
+            .map(|problem| &problem.file)
+            .chain(&unread)
+            .map(String::as_str)
+            .collect();
+        let scope = placement::Scope { collection: known, is_whole, paths: &paths, unread };
         let (places, vanished) =
             placement::place(&mut conn, project, &catalogue, &scope, &notes).await?;
 
@@ -102,23 +107,28 @@ impl Plan {
         let mut report = Report { problems, passed_over, ..Report::default() };
         let mut steps = Vec::new();
         for ((note, place), rewritten) in notes.into_iter().zip(places).zip(rewritten) {
+            // A server's thread must not be held for as long as a large import takes to check.
+            tokio::task::coop::consume_budget().await;
             let before = match place.entry {
                 Some(id) => entries::by_id(&mut conn, project, id).await?,
                 None => None,
             };
-            let verdict = decision::decide(&note, &place, before.as_ref(), options.overwrite);
-            if verdict != Verdict::Leave && verdict.outcome().skip().is_none() {
-                let allowed = match &before {
-                    Some(before) => {
-                        let kept = imports::front_matter(&mut conn, before.entry.id).await?;
-                        [&*before.entry.title, &before.content, &kept].join("\n")
-                    }
-                    None => String::new(),
-                };
-                if let Err(problem) = check(&note, &allowed, options.allow_secrets) {
-                    report.problems.push(problem);
-                    continue;
-                }
+            let is_checkout = match before.as_ref().filter(|before| !before.says(&note.text)) {
+                Some(before) => placement::is_checkout(&mut conn, &note, &before.entry).await?,
+                None => false,
+            };
+            let verdict =
+                decision::decide(&note, &place, before.as_ref(), is_checkout, options.overwrite);
+            let has_work = !matches!(verdict, Verdict::Leave | Verdict::Skip(_));
+            if has_work
+                && let Err(problem) = check(
+                    &note,
+                    &stored_text(&mut conn, before.as_ref()).await?,
+                    options.allow_secrets,
+                )
+            {
+                report.problems.push(problem);
+                continue;
             }
             let before = before.map(|before| before.entry);
             let slug = before.as_ref().map_or(&place.slug, |entry| &entry.slug).clone();
@@ -131,7 +141,7 @@ impl Plan {
             if matches!(verdict, Verdict::Create | Verdict::Revise) {
                 report.links_rewritten += rewritten;
             }
-            if !matches!(verdict, Verdict::Leave | Verdict::Skip(_)) {
+            if has_work {
                 steps.push(Step { note, place, before, verdict, item: report.items.len() - 1 });
             }
         }
@@ -160,6 +170,11 @@ impl Plan {
             .await?;
         Ok(self.report)
     }
+}
+
+async fn stored_text(conn: &mut Conn, entry: Option<&FullEntry>) -> Result<String> {
+    let Some(FullEntry { entry, content }) = entry else { return Ok(String::new()) };
+    Ok([&*entry.title, content, &imports::front_matter(conn, entry.id).await?].join("\n"))
 }
 
 /// The rules for a text as it would be stored. A credential that `allowed` holds was let in before.

@@ -3,14 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::Catalogue;
-use crate::entry::{EntryId, ProjectId, Slug};
+use crate::entry::{Entry, EntryId, ProjectId, Slug};
 use crate::error::Result;
 use crate::store::imports::{CollectionId, Names, Receipt};
 use crate::store::{Conn, entries, versions};
 use crate::time::Timestamp;
 use crate::transfer::formats::history_path;
 use crate::transfer::note::{Note, digest};
-use crate::transfer::report::Problem;
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -20,8 +19,6 @@ pub struct Place {
     pub receipt: Option<Receipt>,
     /// The receipt is this collection's, for this very source.
     pub is_known: bool,
-    /// The note is an export of the entry's current version, perhaps edited.
-    pub is_checkout: bool,
     /// Further slugs, which no other note or entry has.
     pub aliases: Vec<Slug>,
     /// Taken before any link is rewritten.
@@ -33,7 +30,8 @@ pub struct Scope<'a> {
     pub collection: Option<CollectionId>,
     pub is_whole: bool,
     pub paths: &'a [String],
-    pub problems: &'a [Problem],
+    /// Files that are there, but were not read whole.
+    pub unread: Vec<&'a str>,
 }
 
 struct Placer<'a> {
@@ -105,15 +103,7 @@ pub async fn place(
 impl Place {
     fn new(note: &Note, slug: Slug) -> Self {
         let text_digest = note.text_digest();
-        Self {
-            slug,
-            entry: None,
-            receipt: None,
-            is_known: false,
-            is_checkout: false,
-            aliases: Vec::new(),
-            text_digest,
-        }
+        Self { slug, entry: None, receipt: None, is_known: false, aliases: Vec::new(), text_digest }
     }
 }
 
@@ -150,8 +140,7 @@ impl<'a> Placer<'a> {
     /// problem may well hold it still.
     fn orphans(&self, scope: &Scope) -> Vec<(&'a Receipt, &'a Names)> {
         let read: FxHashSet<&str> = scope.paths.iter().map(String::as_str).collect();
-        let troubled: FxHashSet<&str> =
-            scope.problems.iter().map(|problem| problem.file.as_str()).collect();
+        let troubled: FxHashSet<&str> = scope.unread.iter().copied().collect();
         let within = |source: &str, files: &FxHashSet<&str>| {
             files.contains(source)
                 || source.match_indices(['#', '/']).any(|(end, _)| files.contains(&source[..end]))
@@ -209,23 +198,14 @@ impl<'a> Placer<'a> {
         if !(is_same || facts.exact || (facts.slug.is_some() && entry.title == note.text.title)) {
             return Ok(());
         }
-        // An export's dates are in seconds, so they name a version only if no other shares them.
-        let is_at = |at: Option<Timestamp>, other: Timestamp| {
-            at.is_some_and(|at| at.to_string() == other.to_string())
-        };
-        let previous = versions::list(conn, id, entry.version - 1, 1).await?;
-        let is_checkout = facts.exact
-            && facts.author.as_ref() == Some(&entry.author)
-            && is_at(facts.created, entry.created_at)
-            && is_at(facts.updated, entry.updated_at)
-            && !previous.iter().any(|version| is_at(facts.updated, version.created_at));
-        // Another project's export may share a slug with what came from elsewhere.
-        let receipt = receipt.filter(|_| {
-            is_same
-                || !facts.exact
-                || is_at(facts.created, entry.created_at) && facts.updated > Some(entry.updated_at)
-        });
-        self.settle(index, Some(id), receipt).is_checkout = is_checkout;
+        // An export may share its slug with an entry that came from elsewhere.
+        let is_later_export =
+            same_second(facts.created, entry.created_at) && facts.updated > Some(entry.updated_at);
+        self.settle(
+            index,
+            Some(id),
+            receipt.filter(|_| is_same || !facts.exact || is_later_export),
+        );
         Ok(())
     }
 
@@ -239,6 +219,25 @@ impl<'a> Placer<'a> {
             place.aliases = aliases;
         }
     }
+}
+
+/// Whether the note is an export of the entry's current version, perhaps edited since. An export's
+/// dates are in seconds, so they name a version only if the one before does not share them.
+pub async fn is_checkout(conn: &mut Conn, note: &Note, entry: &Entry) -> Result<bool> {
+    let facts = &note.facts;
+    let fits = facts.exact
+        && facts.author.as_ref() == Some(&entry.author)
+        && same_second(facts.created, entry.created_at)
+        && same_second(facts.updated, entry.updated_at);
+    Ok(fits
+        && !versions::list(conn, entry.id, entry.version - 1, 1)
+            .await?
+            .iter()
+            .any(|previous| same_second(facts.updated, previous.created_at)))
+}
+
+fn same_second(exported: Option<Timestamp>, stored: Timestamp) -> bool {
+    exported.is_some_and(|at| at.to_jiff().as_second() == stored.to_jiff().as_second())
 }
 
 fn own_slug(note: &Note) -> Slug {
