@@ -1,3 +1,180 @@
-pub async fn offer_setup(_munin: &crate::Munin) -> crate::Result<Option<super::token::Token>> {
-    Ok(None)
+//! Links that work once, so that no mail server is needed: set-up, invitation and password reset.
+
+use super::login::hash_password;
+use super::token::Token;
+use super::users::{self, Steward, User, by_self};
+use super::{Actor, Role, plain_name, sessions};
+use crate::Munin;
+use crate::entry::{limits, text};
+use crate::error::{Error, Result};
+use crate::store::audit::{self, Action, Record};
+use crate::store::invitations::Offer;
+pub use crate::store::invitations::{Invitation, Purpose};
+use crate::store::{self, Conn, invitations, members};
+use crate::time::Timestamp;
+
+const INVITATION_DAYS: i64 = 7;
+const RESET_DAYS: i64 = 1;
+const NOTE_CHARS: usize = 100;
+
+fn offer(purpose: Purpose, expires_at: Timestamp) -> Offer {
+    Offer {
+        purpose,
+        project_id: None,
+        role: None,
+        user_id: None,
+        note: String::new(),
+        created_by: None,
+        expires_at,
+    }
+}
+
+async fn issue(conn: &mut Conn, offer: &Offer, now: Timestamp) -> Result<Token> {
+    let token = Token::generate("")?;
+    invitations::delete_expired(conn, now).await?;
+    invitations::insert(conn, &token.hash(), offer).await?;
+    Ok(token)
+}
+
+/// While the instance has no admin, the token that makes one. It replaces any earlier one.
+pub async fn offer_setup(munin: &Munin) -> Result<Option<Token>> {
+    if users::has_admin(munin).await? {
+        return Ok(None);
+    }
+    let now = munin.now();
+    let mut tx = munin.store.write().await?;
+    invitations::delete_setup_links(&mut tx).await?;
+    let token = issue(&mut tx, &offer(Purpose::Setup, now.plus_days(INVITATION_DAYS)), now).await?;
+    tx.commit().await?;
+    Ok(Some(token))
+}
+
+/// A link into the actor's project, for someone with or without an account.
+pub async fn invite(munin: &Munin, actor: &Actor, role: Role, note: &str) -> Result<Token> {
+    actor.require_person(Role::Admin)?;
+    let (note, now) = (text::one_line(note), munin.now());
+    limits::chars("note", &note, NOTE_CHARS)?;
+    let record = actor.did(Action::UserInvite, &note, now).because(role.as_str());
+    let offer = Offer {
+        project_id: Some(actor.project().id),
+        role: Some(role),
+        note,
+        created_by: actor.user(),
+        ..offer(Purpose::Join, now.plus_days(INVITATION_DAYS))
+    };
+    let mut tx = munin.store.write().await?;
+    let token = issue(&mut tx, &offer, now).await?;
+    audit::insert(&mut tx, &record).await?;
+    tx.commit().await?;
+    Ok(token)
+}
+
+pub async fn open(munin: &Munin, actor: &Actor) -> Result<Vec<Invitation>> {
+    actor.require_person(Role::Admin)?;
+    invitations::to_project(&mut *munin.store.read().await?, actor.project().id, munin.now()).await
+}
+
+pub async fn withdraw(munin: &Munin, actor: &Actor, id: i64) -> Result<()> {
+    actor.require_person(Role::Admin)?;
+    let mut tx = munin.store.write().await?;
+    let open = invitations::to_project(&mut tx, actor.project().id, munin.now()).await?;
+    if let Some(invitation) = open.iter().find(|invitation| invitation.id == id) {
+        invitations::delete(&mut tx, id).await?;
+        audit::insert(
+            &mut tx,
+            &actor.did(Action::UserUninvite, &invitation.offer.note, munin.now()),
+        )
+        .await?;
+    }
+    Ok(tx.commit().await?)
+}
+
+/// A link that sets this user's password. The old password works until it is used.
+pub async fn offer_reset(munin: &Munin, steward: &Steward, name: &str) -> Result<Token> {
+    let now = munin.now();
+    let mut tx = munin.store.write().await?;
+    let user = users::named(&mut tx, name).await?;
+    let offer = Offer {
+        user_id: Some(user.id),
+        created_by: steward.user().map(|admin| admin.id),
+        ..offer(Purpose::Reset, now.plus_days(RESET_DAYS))
+    };
+    invitations::delete_reset_links(&mut tx, user.id).await?;
+    let token = issue(&mut tx, &offer, now).await?;
+    audit::insert(&mut tx, &steward.did(Action::UserReset, &user.name, now)).await?;
+    tx.commit().await?;
+    Ok(token)
+}
+
+/// What the link offers, while it is open. Looking does not use it up.
+pub async fn find(munin: &Munin, token: &Token) -> Result<Option<Invitation>> {
+    invitations::by_hash(&mut *munin.store.read().await?, &token.hash(), munin.now()).await
+}
+
+/// Uses the link to make an account, or to set the password of the one it names, and logs in.
+pub async fn redeem(munin: &Munin, token: &Token, name: &str, password: &str) -> Result<Token> {
+    let hash = hash_password(password).await?;
+    let now = munin.now();
+    let mut tx = munin.store.write().await?;
+    let invitation = take(&mut tx, token, now).await?;
+    let user = match invitation.offer.user_id {
+        Some(id) => {
+            let user = store::users::by_id(&mut tx, id).await?.ok_or_else(spent)?;
+            users::replace_password(&mut tx, id, &hash, &by_self(&user, Action::UserPassword, now))
+                .await?;
+            user
+        }
+        None => {
+            let is_admin = invitation.offer.purpose == Purpose::Setup;
+            let user = users::insert(&mut tx, &plain_name("username", name)?, &hash, is_admin, now)
+                .await?;
+            let record = by_self(&user, Action::UserCreate, now);
+            audit::insert(&mut tx, &record.because(format!("admin = {is_admin}"))).await?;
+            grant(&mut tx, &invitation, &user, now).await?;
+            user
+        }
+    };
+    let session = sessions::open(&mut tx, user.id, now).await?;
+    tx.commit().await?;
+    Ok(session)
+}
+
+/// Uses an invitation for an account that exists.
+pub async fn join(munin: &Munin, token: &Token, user: &User) -> Result<()> {
+    let mut tx = munin.store.write().await?;
+    let invitation = take(&mut tx, token, munin.now()).await?;
+    if !grant(&mut tx, &invitation, user, munin.now()).await? {
+        // Whoever tries out a link that they mean to pass on must not use it up.
+        return Ok(());
+    }
+    Ok(tx.commit().await?)
+}
+
+async fn take(conn: &mut Conn, token: &Token, now: Timestamp) -> Result<Invitation> {
+    let invitation = invitations::by_hash(conn, &token.hash(), now).await?.ok_or_else(spent)?;
+    invitations::delete(conn, invitation.id).await?;
+    Ok(invitation)
+}
+
+/// Says whether the user gained anything. An invitation never lowers a role.
+async fn grant(
+    conn: &mut Conn,
+    invitation: &Invitation,
+    user: &User,
+    now: Timestamp,
+) -> Result<bool> {
+    let (Some(project), Some(role)) = (invitation.offer.project_id, invitation.offer.role) else {
+        return Ok(false);
+    };
+    if store::keys::role_of_user(conn, project, user.id).await? >= Some(role) {
+        return Ok(false);
+    }
+    members::set(conn, project, user.id, role).await?;
+    let record = by_self(user, Action::MemberAdd, now).because(role.as_str());
+    audit::insert(conn, &Record { project: Some(project), ..record }).await?;
+    Ok(true)
+}
+
+fn spent() -> Error {
+    Error::misuse("link", "was used already, was withdrawn or has run out. Ask for a new one.")
 }

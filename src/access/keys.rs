@@ -36,7 +36,6 @@ pub async fn authenticate(munin: &Munin, token: &Token) -> Result<Result<Actor, 
         (_, Some(at), _) if at <= now => Err(Rejection::Expired(at)),
         (.., None) => Err(Rejection::OwnerLeft),
         (.., Some(ceiling)) => {
-            munin.recorder.key_used(grant.key_id, now);
             let who = Who::Key { id: grant.key_id, budget: grant.budget };
             Ok(Actor::new(grant.project, grant.key_name, grant.role.min(ceiling), who))
         }

@@ -1,1 +1,70 @@
+//! People's roles in projects.
 
+use super::users::{self, Steward, User};
+use super::{Actor, Project, Role, Who, projects};
+use crate::Munin;
+use crate::error::{Denial, Error, Kind, Result};
+use crate::store::audit::Action;
+pub use crate::store::members::{Member, Membership};
+use crate::store::{keys, members};
+
+/// The user as an actor in a project. To a non-member it does not exist.
+pub async fn enter(munin: &Munin, user: &User, slug: &str) -> Result<Actor> {
+    let project = projects::find(munin, slug).await?;
+    let role = keys::role_of_user(&mut *munin.store.read().await?, project.id, user.id).await?;
+    let role = role.ok_or_else(|| Error::not_found(Kind::Project, slug))?;
+    Ok(Actor::new(project, user.name.clone(), role, Who::User(user.id)))
+}
+
+pub async fn projects_of(munin: &Munin, user: &User) -> Result<Vec<Membership>> {
+    members::of_user(&mut *munin.store.read().await?, user.id).await
+}
+
+/// Creates a project whose first admin is its creator.
+pub async fn found(munin: &Munin, steward: &Steward, slug: &str, name: &str) -> Result<Project> {
+    let project = projects::create(munin, steward.identity(), slug, Some(name)).await?;
+    if let Some(user) = steward.user() {
+        set_role(
+            munin,
+            &enter(munin, user, project.slug.as_str()).await?,
+            &user.name,
+            Some(Role::Admin),
+        )
+        .await?;
+    }
+    Ok(project)
+}
+
+pub async fn list(munin: &Munin, actor: &Actor) -> Result<Vec<Member>> {
+    actor.require_person(Role::Read)?;
+    members::of_project(&mut *munin.store.read().await?, actor.project().id).await
+}
+
+/// Adds a member, changes the role, or with `None` removes the member. Their keys follow.
+pub async fn set_role(munin: &Munin, actor: &Actor, name: &str, role: Option<Role>) -> Result<()> {
+    actor.require_person(Role::Admin)?;
+    let project = actor.project().id;
+    let mut tx = munin.store.write().await?;
+    let user = users::named(&mut tx, name).await?;
+    let before = members::role(&mut tx, project, user.id).await?;
+    if before == role {
+        return Ok(());
+    }
+    if before == Some(Role::Admin) && members::admin_count(&mut tx, project).await? == 1 {
+        return Err(Error::Forbidden(Denial::LastAdmin));
+    }
+    let did = |action| actor.did(action, &user.name, munin.now());
+    let record = match role {
+        Some(role) => {
+            members::set(&mut tx, project, user.id, role).await?;
+            did(if before.is_some() { Action::MemberChange } else { Action::MemberAdd })
+                .because(role.as_str())
+        }
+        None => {
+            members::remove(&mut tx, project, user.id).await?;
+            did(Action::MemberRemove)
+        }
+    };
+    users::rights_changed(&mut tx, user.id, &record).await?;
+    Ok(tx.commit().await?)
+}

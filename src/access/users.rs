@@ -1,1 +1,183 @@
+//! Accounts, and who may manage them.
 
+use super::login::hash_password;
+use super::token::Token;
+use super::{keys, plain_name, sessions};
+use crate::Munin;
+use crate::entry::UserId;
+use crate::error::{Denial, Error, Kind, Problem, Result};
+use crate::store::audit::{self, Action, ActorKind, Record};
+pub use crate::store::users::User;
+use crate::store::{self, Conn, invitations, users};
+use crate::time::Timestamp;
+
+/// Someone who manages the instance: one of its admins, or whoever runs the command line.
+#[derive(Clone, Debug)]
+pub struct Steward(Option<User>);
+
+impl Steward {
+    pub fn operator() -> Self {
+        Self(None)
+    }
+
+    pub fn of(user: &User) -> Result<Self> {
+        if user.is_admin {
+            Ok(Self(Some(user.clone())))
+        } else {
+            Err(Error::Forbidden(Denial::NeedsAdmin))
+        }
+    }
+
+    pub(super) fn user(&self) -> Option<&User> {
+        self.0.as_ref()
+    }
+
+    /// The name and kind that the audit shows.
+    pub(super) fn identity(&self) -> (&str, ActorKind) {
+        self.user().map_or(("operator", ActorKind::Operator), |user| (&user.name, ActorKind::User))
+    }
+
+    pub(super) fn did(&self, action: Action, subject: &str, at: Timestamp) -> Record {
+        let (name, kind) = self.identity();
+        Record::new(name, kind, action, subject, at)
+    }
+}
+
+/// An audit row for what people do to their own account.
+pub(super) fn by_self(user: &User, action: Action, at: Timestamp) -> Record {
+    Record::new(&user.name, ActorKind::User, action, &user.name, at)
+}
+
+pub async fn create(
+    munin: &Munin,
+    steward: &Steward,
+    name: &str,
+    password: &str,
+    is_admin: bool,
+) -> Result<User> {
+    let name = plain_name("username", name)?;
+    let hash = hash_password(password).await?;
+    let mut tx = munin.store.write().await?;
+    let user = insert(&mut tx, &name, &hash, is_admin, munin.now()).await?;
+    let record = steward.did(Action::UserCreate, &name, munin.now());
+    audit::insert(&mut tx, &record.because(format!("admin = {is_admin}"))).await?;
+    tx.commit().await?;
+    Ok(user)
+}
+
+pub(super) async fn insert(
+    conn: &mut Conn,
+    name: &str,
+    hash: &str,
+    is_admin: bool,
+    now: Timestamp,
+) -> Result<User> {
+    if users::by_name(conn, name).await?.is_some() {
+        return Err(Error::invalid("username", Problem::Taken));
+    }
+    if is_admin {
+        invitations::delete_setup_links(conn).await?;
+    }
+    users::insert(conn, name, hash, is_admin, now).await
+}
+
+pub async fn list(munin: &Munin, _: &Steward) -> Result<Vec<User>> {
+    users::all(&mut *munin.store.read().await?).await
+}
+
+pub async fn find(munin: &Munin, _: &Steward, name: &str) -> Result<User> {
+    named(&mut *munin.store.read().await?, name).await
+}
+
+pub(super) async fn named(conn: &mut Conn, name: &str) -> Result<User> {
+    let user = users::by_name(conn, &plain_name("username", name)?).await?;
+    user.ok_or_else(|| Error::not_found(Kind::User, name))
+}
+
+/// Whether anyone can log in and manage the instance.
+pub async fn has_admin(munin: &Munin) -> Result<bool> {
+    Ok(users::admin_count(&mut *munin.store.read().await?).await? > 0)
+}
+
+/// Ends the user's sessions.
+pub async fn set_password(
+    munin: &Munin,
+    steward: &Steward,
+    name: &str,
+    password: &str,
+) -> Result<()> {
+    let hash = hash_password(password).await?;
+    let mut tx = munin.store.write().await?;
+    let user = named(&mut tx, name).await?;
+    replace_password(
+        &mut tx,
+        user.id,
+        &hash,
+        &steward.did(Action::UserPassword, &user.name, munin.now()),
+    )
+    .await?;
+    Ok(tx.commit().await?)
+}
+
+/// For a user who has just proved the old password. Returns their one remaining session.
+pub async fn change_password(munin: &Munin, user: &User, password: &str) -> Result<Token> {
+    let hash = hash_password(password).await?;
+    let mut tx = munin.store.write().await?;
+    replace_password(&mut tx, user.id, &hash, &by_self(user, Action::UserPassword, munin.now()))
+        .await?;
+    let session = sessions::open(&mut tx, user.id, munin.now()).await?;
+    tx.commit().await?;
+    Ok(session)
+}
+
+pub(super) async fn replace_password(
+    conn: &mut Conn,
+    user: UserId,
+    hash: &str,
+    record: &Record,
+) -> Result<()> {
+    users::set_password_hash(conn, user, hash).await?;
+    store::sessions::delete_of_user(conn, user).await?;
+    invitations::delete_reset_links(conn, user).await?;
+    audit::insert(conn, record).await
+}
+
+pub async fn set_admin(munin: &Munin, steward: &Steward, name: &str, is_admin: bool) -> Result<()> {
+    let mut tx = munin.store.write().await?;
+    let user = named(&mut tx, name).await?;
+    if user.is_admin == is_admin {
+        return Ok(());
+    }
+    keep_an_admin(&mut tx, &user).await?;
+    users::set_admin(&mut tx, user.id, is_admin).await?;
+    let record = steward
+        .did(Action::UserChange, &user.name, munin.now())
+        .because(format!("admin = {is_admin}"));
+    rights_changed(&mut tx, user.id, &record).await?;
+    Ok(tx.commit().await?)
+}
+
+/// Ends their sessions and revokes their keys. What they wrote keeps their name.
+pub async fn remove(munin: &Munin, steward: &Steward, name: &str) -> Result<()> {
+    let mut tx = munin.store.write().await?;
+    let user = named(&mut tx, name).await?;
+    keep_an_admin(&mut tx, &user).await?;
+    users::delete(&mut tx, user.id).await?;
+    rights_changed(&mut tx, user.id, &steward.did(Action::UserRemove, &user.name, munin.now()))
+        .await?;
+    Ok(tx.commit().await?)
+}
+
+async fn keep_an_admin(conn: &mut Conn, leaving: &User) -> Result<()> {
+    if leaving.is_admin && users::admin_count(conn).await? == 1 {
+        return Err(Error::Forbidden(Denial::LastAdmin));
+    }
+    Ok(())
+}
+
+/// Records the change, and takes back the keys and links that the user's rights no longer cover.
+pub(super) async fn rights_changed(conn: &mut Conn, user: UserId, record: &Record) -> Result<()> {
+    audit::insert(conn, record).await?;
+    invitations::delete_unbacked(conn, user).await?;
+    keys::follow_owner(conn, user, record).await
+}

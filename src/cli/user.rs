@@ -1,8 +1,96 @@
+//! `munin user`
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+
+use super::output;
+use crate::access::users::{self, Steward, User};
 use crate::data_dir::DataDir;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub async fn run(_data: DataDir, _args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Create an account for the browser
+    Create {
+        name: String,
+        /// Let it manage users and projects
+        #[arg(long)]
+        admin: bool,
+        /// Read the password from the first line of standard input instead of asking
+        #[arg(long)]
+        password_stdin: bool,
+    },
+    /// Set a new password, which ends the user's sessions
+    Passwd {
+        name: String,
+        /// Read the password from the first line of standard input instead of asking
+        #[arg(long)]
+        password_stdin: bool,
+    },
+    /// Delete an account and revoke its keys; what it wrote stays
+    Remove { name: String },
+    /// List the accounts
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
+    let (munin, operator) = (super::open(data).await?, Steward::operator());
+    match args.command {
+        Command::Create { name, admin, password_stdin } => {
+            let password = read_password(password_stdin)?;
+            let name = users::create(&munin, &operator, &name, &password, admin).await?.name;
+            println!("{name}");
+            if admin {
+                eprintln!("Created the account. It is an admin in every project.");
+            } else {
+                eprintln!(
+                    "Created the account. Next, give it a role:\n  munin member add PROJECT '{name}' --role write"
+                );
+            }
+        }
+        Command::Passwd { name, password_stdin } => {
+            let name = users::find(&munin, &operator, &name).await?.name;
+            users::set_password(&munin, &operator, &name, &read_password(password_stdin)?).await?;
+            eprintln!("Changed the password of {name} and ended their sessions.");
+        }
+        Command::Remove { name } => {
+            users::remove(&munin, &operator, &name).await?;
+            eprintln!("Deleted the account {name} and revoked its keys.");
+        }
+        Command::List { json } => {
+            let row = |user: User| json!({"name": user.name, "admin": user.is_admin, "created_at": user.created_at.to_string()});
+            let rows = users::list(&munin, &operator).await?.into_iter().map(row).collect();
+            output::list(
+                rows,
+                json,
+                "No accounts yet. Create one with `munin user create NAME --admin`.",
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn read_password(from_stdin: bool) -> anyhow::Result<String> {
+    if from_stdin || !io::stdin().is_terminal() {
+        let line = io::stdin().lines().next().context(
+            "no password came on standard input. Pipe one in, or run this in a terminal to be asked.",
+        )?;
+        return line.context("the password on standard input is not UTF-8 text");
+    }
+    let password = rpassword::prompt_password("Password: ")?;
+    ensure!(
+        rpassword::prompt_password("Once more: ")? == password,
+        "the two passwords differ. Nothing was changed."
+    );
+    Ok(password)
 }

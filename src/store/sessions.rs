@@ -1,1 +1,38 @@
+//! Logins. Only the hash of a session's cookie is stored.
 
+use super::Conn;
+use super::users::User;
+use crate::entry::UserId;
+use crate::error::Result;
+use crate::time::Timestamp;
+
+pub async fn insert(
+    conn: &mut Conn,
+    hash: &str,
+    user: UserId,
+    expires_at: Timestamp,
+) -> Result<()> {
+    let sql = "INSERT INTO sessions (hash, user_id, expires_at) VALUES ($1, $2, $3)";
+    sqlx::query(sql).bind(hash).bind(user).bind(expires_at).execute(conn).await?;
+    Ok(())
+}
+
+pub async fn user(conn: &mut Conn, hash: &str, now: Timestamp) -> Result<Option<User>> {
+    let sql = "SELECT u.* FROM sessions s JOIN users u ON u.id = s.user_id WHERE s.hash = $1 AND s.expires_at > $2";
+    Ok(sqlx::query_as(sql).bind(hash).bind(now).fetch_optional(conn).await?)
+}
+
+pub async fn delete(conn: &mut Conn, hash: &str) -> Result<()> {
+    sqlx::query("DELETE FROM sessions WHERE hash = $1").bind(hash).execute(conn).await?;
+    Ok(())
+}
+
+pub async fn delete_of_user(conn: &mut Conn, user: UserId) -> Result<()> {
+    sqlx::query("DELETE FROM sessions WHERE user_id = $1").bind(user).execute(conn).await?;
+    Ok(())
+}
+
+pub async fn delete_expired(conn: &mut Conn, now: Timestamp) -> Result<()> {
+    sqlx::query("DELETE FROM sessions WHERE expires_at <= $1").bind(now).execute(conn).await?;
+    Ok(())
+}

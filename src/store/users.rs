@@ -1,1 +1,80 @@
+//! The people who log in.
 
+use super::Conn;
+use crate::entry::UserId;
+use crate::error::Result;
+use crate::time::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Eq, sqlx::FromRow)]
+pub struct User {
+    pub id: UserId,
+    pub name: String,
+    /// Manages users and projects, and is an admin in each project.
+    pub is_admin: bool,
+    pub created_at: Timestamp,
+}
+
+pub async fn insert(
+    conn: &mut Conn,
+    name: &str,
+    password_hash: &str,
+    is_admin: bool,
+    now: Timestamp,
+) -> Result<User> {
+    let sql = "INSERT INTO users (name, password_hash, is_admin, created_at) VALUES ($1, $2, $3, $4) RETURNING *";
+    Ok(sqlx::query_as(sql)
+        .bind(name)
+        .bind(password_hash)
+        .bind(is_admin)
+        .bind(now)
+        .fetch_one(conn)
+        .await?)
+}
+
+pub async fn by_name(conn: &mut Conn, name: &str) -> Result<Option<User>> {
+    Ok(sqlx::query_as("SELECT * FROM users WHERE lower(name) = lower($1)")
+        .bind(name)
+        .fetch_optional(conn)
+        .await?)
+}
+
+pub async fn by_id(conn: &mut Conn, id: UserId) -> Result<Option<User>> {
+    Ok(sqlx::query_as("SELECT * FROM users WHERE id = $1").bind(id).fetch_optional(conn).await?)
+}
+
+pub async fn all(conn: &mut Conn) -> Result<Vec<User>> {
+    Ok(sqlx::query_as("SELECT * FROM users ORDER BY lower(name)").fetch_all(conn).await?)
+}
+
+pub async fn admin_count(conn: &mut Conn) -> Result<i64> {
+    Ok(sqlx::query_scalar("SELECT COUNT(*) FROM users WHERE is_admin = 1").fetch_one(conn).await?)
+}
+
+pub async fn password_hash(conn: &mut Conn, id: UserId) -> Result<Option<String>> {
+    let sql = "SELECT (SELECT password_hash FROM users WHERE id = $1)";
+    Ok(sqlx::query_scalar(sql).bind(id).fetch_one(conn).await?)
+}
+
+pub async fn set_password_hash(conn: &mut Conn, id: UserId, hash: &str) -> Result<()> {
+    sqlx::query("UPDATE users SET password_hash = $2 WHERE id = $1")
+        .bind(id)
+        .bind(hash)
+        .execute(conn)
+        .await?;
+    Ok(())
+}
+
+pub async fn set_admin(conn: &mut Conn, id: UserId, is_admin: bool) -> Result<()> {
+    sqlx::query("UPDATE users SET is_admin = $2 WHERE id = $1")
+        .bind(id)
+        .bind(is_admin)
+        .execute(conn)
+        .await?;
+    Ok(())
+}
+
+/// With their sessions, roles and links.
+pub async fn delete(conn: &mut Conn, id: UserId) -> Result<()> {
+    sqlx::query("DELETE FROM users WHERE id = $1").bind(id).execute(conn).await?;
+    Ok(())
+}
