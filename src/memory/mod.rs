@@ -1,5 +1,6 @@
 //! The use cases for entries. The doors (MCP, pages, command line) reach entries only through these.
 
+pub mod aliases;
 pub mod anchors;
 pub mod collections;
 pub mod curate;

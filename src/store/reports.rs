@@ -1,1 +1,195 @@
+//! What the audit, usage and graph pages read. No query's cost grows with the audit or the trace.
 
+use sqlx::QueryBuilder;
+
+use super::Conn;
+use super::audit::{Action, ActorKind};
+use super::usage::{Tally, WHOLE_PROJECT};
+use crate::entry::{EntryId, KeyId, ProjectId, Slug, UserId};
+use crate::error::Result;
+use crate::time::Timestamp;
+
+/// Every condition that is set must hold.
+#[derive(Clone, Debug, Default)]
+pub struct AuditFilter {
+    pub action: Option<Action>,
+    pub actor: Option<String>,
+    /// The current slug of an entry, or a former one.
+    pub entry: Option<Slug>,
+    pub only_refused: bool,
+    pub from: Option<Timestamp>,
+    /// Only rows before this time and id: the end of a range of dates, or of the previous page.
+    pub before: Option<(Timestamp, i64)>,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct AuditRow {
+    pub id: i64,
+    pub at: Timestamp,
+    pub actor: String,
+    pub actor_kind: ActorKind,
+    pub action: Action,
+    pub outcome: String,
+    pub subject: String,
+    /// Where the entry is now, unless it is gone for good.
+    pub slug: Option<Slug>,
+    pub version: Option<i64>,
+    pub prior_version: Option<i64>,
+    pub reason: Option<String>,
+    pub repeats: i64,
+}
+
+/// Latest first. Without a project, what concerns the instance.
+pub async fn audit(
+    conn: &mut Conn,
+    project: Option<ProjectId>,
+    filter: &AuditFilter,
+    limit: i64,
+) -> Result<Vec<AuditRow>> {
+    // The planner has no statistics, so name the index that is usually the narrowest.
+    let index = match filter {
+        AuditFilter { entry: Some(_), .. } => "audit_by_entry",
+        AuditFilter { only_refused: true, .. } => "audit_refusals",
+        AuditFilter { action: Some(_), .. } => "audit_by_action",
+        AuditFilter { actor: Some(_), .. } => "audit_by_actor",
+        _ => "audit_by_time",
+    };
+    let mut sql = QueryBuilder::new(
+        "SELECT a.*, a.prior ->> 'version' AS prior_version, (SELECT slug FROM entries WHERE id = a.entry_id) AS slug
+         FROM audit a INDEXED BY ",
+    );
+    sql.push(index).push(" WHERE a.project_id IS ").push_bind(project);
+    if let Some(slug) = &filter.entry {
+        sql.push(" AND a.entry_id = (SELECT entry_id FROM slugs WHERE project_id = ")
+            .push_bind(project);
+        sql.push(" AND slug = ").push_bind(slug.clone()).push(")");
+    }
+    if filter.only_refused {
+        sql.push(" AND a.outcome <> 'ok'");
+    }
+    if let Some(action) = filter.action {
+        sql.push(" AND a.action = ").push_bind(action);
+    }
+    if let Some(actor) = &filter.actor {
+        sql.push(" AND a.actor = ").push_bind(actor.clone());
+    }
+    if let Some(from) = filter.from {
+        sql.push(" AND a.at >= ").push_bind(from);
+    }
+    if let Some((at, id)) = filter.before {
+        sql.push(" AND (a.at, a.id) < (").push_bind(at).push(", ").push_bind(id).push(")");
+    }
+    sql.push(" ORDER BY a.at DESC, a.id DESC LIMIT ").push_bind(limit);
+    Ok(sql.build_query_as().fetch_all(conn).await?)
+}
+
+/// Everyone in the audit, found by one index probe each.
+pub async fn actors(conn: &mut Conn, project: ProjectId, limit: i64) -> Result<Vec<String>> {
+    let sql = "WITH RECURSIVE actors (name) AS (
+                   SELECT MIN(actor) FROM audit WHERE project_id = $1
+                   UNION ALL
+                   SELECT (SELECT MIN(actor) FROM audit WHERE project_id = $1 AND actor > name)
+                   FROM actors WHERE name IS NOT NULL)
+               SELECT name FROM actors WHERE name IS NOT NULL LIMIT $2";
+    Ok(sqlx::query_scalar(sql).bind(project).bind(limit).fetch_all(conn).await?)
+}
+
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct Day {
+    pub day: i64,
+    #[sqlx(flatten)]
+    pub tally: Tally,
+}
+
+/// The days on which anything happened.
+pub async fn days(conn: &mut Conn, project: ProjectId, first_day: i64) -> Result<Vec<Day>> {
+    let sql = "SELECT * FROM usage_days WHERE project_id = $1 AND key_id = $2 AND day >= $3";
+    Ok(sqlx::query_as(sql)
+        .bind(project)
+        .bind(WHOLE_PROJECT)
+        .bind(first_day)
+        .fetch_all(conn)
+        .await?)
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct KeyActivity {
+    pub id: KeyId,
+    pub name: String,
+    #[sqlx(flatten)]
+    pub tally: Tally,
+}
+
+/// The busiest first; only the keys of `owner`, if one is given.
+pub async fn key_activity(
+    conn: &mut Conn,
+    project: ProjectId,
+    owner: Option<UserId>,
+    first_day: i64,
+) -> Result<Vec<KeyActivity>> {
+    let sql = "SELECT k.id, k.name, SUM(recalls) AS recalls, SUM(misses) AS misses, SUM(with_synonyms) AS with_synonyms,
+                      SUM(reads) AS reads, SUM(created) AS created, SUM(updated) AS updated, SUM(refused) AS refused
+               FROM keys k CROSS JOIN usage_days u ON u.project_id = k.project_id AND u.key_id = k.id AND u.day >= $3
+               WHERE k.project_id = $1 AND ($2 IS NULL OR k.owner_id = $2)
+               GROUP BY k.id ORDER BY SUM(recalls + reads + created + updated) DESC, k.name";
+    Ok(sqlx::query_as(sql).bind(project).bind(owner).bind(first_day).fetch_all(conn).await?)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ranking {
+    Misses,
+    Dangling,
+    MostRead,
+    NeverRead,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Ranked {
+    /// A question, a link's text or a title.
+    pub label: String,
+    /// The entry, or the one that a dangling link asks for.
+    pub slug: Option<Slug>,
+    pub count: i64,
+}
+
+pub async fn ranking(
+    conn: &mut Conn,
+    project: ProjectId,
+    ranking: Ranking,
+    offset: i64,
+    limit: i64,
+) -> Result<Vec<Ranked>> {
+    let sql = match ranking {
+        Ranking::Misses => {
+            "SELECT query AS label, NULL AS slug, count FROM misses WHERE project_id = $1
+             ORDER BY count DESC, last_at DESC LIMIT $2 OFFSET $3"
+        }
+        Ranking::Dangling => {
+            "SELECT MIN(text) AS label, slug, COUNT(DISTINCT entry_id) AS count FROM links INDEXED BY links_dangling
+             WHERE project_id = $1 AND target_id IS NULL GROUP BY slug ORDER BY count DESC, slug LIMIT $2 OFFSET $3"
+        }
+        Ranking::MostRead => {
+            "SELECT e.title AS label, e.slug, r.count FROM reads r CROSS JOIN entries e ON e.id = r.entry_id
+             WHERE r.project_id = $1 AND r.count > 0 AND e.trashed_at IS NULL ORDER BY r.count DESC LIMIT $2 OFFSET $3"
+        }
+        Ranking::NeverRead => {
+            "SELECT title AS label, slug, 0 AS count FROM entries e WHERE project_id = $1 AND trashed_at IS NULL
+             AND NOT EXISTS (SELECT 1 FROM reads WHERE entry_id = e.id) ORDER BY updated_at, id LIMIT $2 OFFSET $3"
+        }
+    };
+    Ok(sqlx::query_as(sql).bind(project).bind(limit).bind(offset).fetch_all(conn).await?)
+}
+
+/// Each linked pair once, whichever way it is linked; with a tag, the pairs in which one has it.
+pub async fn linked_pairs(
+    conn: &mut Conn,
+    project: ProjectId,
+    tag: Option<&str>,
+) -> Result<Vec<(EntryId, EntryId)>> {
+    let sql = "SELECT DISTINCT MIN(entry_id, target_id), MAX(entry_id, target_id) FROM links l
+               WHERE project_id = $1 AND target_id <> entry_id
+               AND ($2 IS NULL OR EXISTS (SELECT 1 FROM entry_tags t WHERE t.entry_id IN (l.entry_id, l.target_id) AND t.tag = $2))
+               ORDER BY 1, 2";
+    Ok(sqlx::query_as(sql).bind(project).bind(tag).fetch_all(conn).await?)
+}
