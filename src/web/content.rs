@@ -1,0 +1,74 @@
+//! An entry's text made ready for a page. A large text takes a while, so it leaves the async threads.
+
+use rustc_hash::FxHashMap;
+
+use super::page::{Page, encode};
+use super::render::Html;
+use super::render::diff::diff;
+use super::render::markdown::{self, Destination, Rendered, Style, heading_id};
+use crate::Munin;
+use crate::access::Actor;
+use crate::entry::Text;
+use crate::entry::links::Link;
+use crate::error::Result;
+use crate::memory::read;
+
+/// `top_level` is the heading element that fits below the place where the text stands.
+pub async fn render(
+    munin: &Munin,
+    actor: &Actor,
+    page: &Page,
+    title: &str,
+    content: &str,
+    top_level: usize,
+) -> Result<Rendered> {
+    let resolved = read::resolve_links(munin, actor, content).await?;
+    let (page, title, content) = (page.clone(), title.to_owned(), content.to_owned());
+    let render = move || {
+        let targets: FxHashMap<_, _> =
+            resolved.iter().map(|link| (link.text.as_str(), link)).collect();
+        let note = page.t("link-dangling").to_string();
+        let resolve = |link: &Link<'_>| match targets
+            .get(link.target)
+            .filter(|target| target.title.is_some())
+        {
+            Some(target) => {
+                let fragment = link.heading().map(|heading| format!("#{}", heading_id(heading)));
+                Destination {
+                    href: page.entry(&target.slug) + &fragment.unwrap_or_default(),
+                    dangling: None,
+                }
+            }
+            None if page.can_write() => Destination {
+                href: format!("{}?title={}", page.at("/new"), encode(link.page())),
+                dangling: Some(note.clone()),
+            },
+            None => Destination { href: page.entry(&link.slug()), dangling: Some(note.clone()) },
+        };
+        markdown::render(
+            &content,
+            &Style { title: &title, top_level, allow_relative_links: false, resolve: &resolve },
+        )
+    };
+    Ok(tokio::task::spawn_blocking(render).await?)
+}
+
+/// The parts in which two texts differ, each with the message that names it.
+pub struct Comparison(pub Vec<(&'static str, Html)>);
+
+/// Without `old`, everything is new.
+pub async fn compare(page: &Page, old: Option<Text>, new: Text) -> Result<Comparison> {
+    let label = page.t("diff-unchanged-lines");
+    let parts = |Text { title, tags, content }| [title, tags.as_slice().join(", "), content];
+    let (old, new) = (old.map(parts).unwrap_or_default(), parts(new));
+    let compare = move || {
+        let fold_label = |count: usize| label.clone().with("n", count).to_string();
+        let pairs =
+            ["field-title", "field-tags", "field-content"].into_iter().zip(old.iter().zip(&new));
+        let differing = pairs.filter(|(_, (old, new))| old.lines().ne(new.lines()));
+        Comparison(
+            differing.map(|(name, (old, new))| (name, diff(old, new, &fold_label))).collect(),
+        )
+    };
+    Ok(tokio::task::spawn_blocking(compare).await?)
+}

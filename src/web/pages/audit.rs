@@ -1,0 +1,174 @@
+//! The audit of a project or of the instance, as a page and as CSV.
+
+use askama::Template;
+use axum::body::Body;
+use axum::extract::Query;
+use axum::http::header;
+use axum::response::IntoResponse;
+use futures_util::stream;
+use serde::Deserialize;
+
+use crate::access::users::Steward;
+use crate::entry::Slug;
+use crate::error::{Error, Result};
+use crate::memory::reports::{self, Action, ActorKind, AuditFilter, AuditRow};
+use crate::time::Timestamp;
+use crate::web::paging::{PAGE_SIZE, Pager, parse_cursor};
+use crate::web::render::spreadsheet::inert;
+use crate::web::{LoggedIn, Member, Page, Reply};
+
+const CSV_BATCH: i64 = 2_000;
+/// Without the byte order mark, Excel reads umlauts as Windows-1252.
+const CSV_HEADER: &str =
+    "\u{FEFF}time,actor,actor_kind,action,outcome,subject,version,reason,repeats\r\n";
+/// The value of `action` that selects every refusal.
+const REFUSED: &str = "refused";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Filters {
+    action: String,
+    actor: String,
+    entry: String,
+    from: String,
+    to: String,
+    after: String,
+}
+
+impl Filters {
+    fn read(&self, page: &Page) -> Result<AuditFilter> {
+        let end_of_range = page.parse_time("to", &self.to)?.map(|day| (page.next_midnight(day), 0));
+        let cursor = parse_cursor(&self.after).map(|(at, id)| (Timestamp(at), id));
+        Ok(AuditFilter {
+            action: Action::ALL.iter().copied().find(|action| action.as_str() == self.action),
+            actor: Some(self.actor.clone()).filter(|actor| !actor.is_empty()),
+            entry: Slug::new(&self.entry),
+            only_refused: self.action == REFUSED,
+            from: page.parse_time("from", &self.from)?,
+            before: cursor.or(end_of_range),
+        })
+    }
+}
+
+#[derive(Template)]
+#[template(path = "reports/audit.html")]
+struct AuditPage<'a> {
+    page: &'a Page,
+    filters: &'a Filters,
+    actors: Vec<String>,
+    rows: Vec<AuditRow>,
+    pager: Pager,
+}
+
+impl AuditPage<'_> {
+    fn present(
+        page: &Page,
+        filters: &Filters,
+        actors: Vec<String>,
+        mut rows: Vec<AuditRow>,
+    ) -> Reply {
+        let has_more = rows.len() > PAGE_SIZE as usize;
+        rows.truncate(PAGE_SIZE as usize);
+        let next =
+            rows.last().filter(|_| has_more).map(|last| format!("{}_{}", last.at.0, last.id));
+        let pager = Pager::by_cursor(page, filters.after.is_empty(), next);
+        page.show(&AuditPage { page, filters, actors, rows, pager })
+    }
+
+    /// The actions that can stand in a project's audit.
+    fn actions(&self) -> Vec<&'static str> {
+        use Action::{ProjectDelete, UserChange, UserCreate, UserPassword, UserRemove, UserReset};
+        let of_instance =
+            [ProjectDelete, UserChange, UserCreate, UserPassword, UserRemove, UserReset];
+        Action::ALL
+            .iter()
+            .filter(|action| !of_instance.contains(action))
+            .map(|action| action.as_str())
+            .collect()
+    }
+
+    fn csv_url(&self) -> String {
+        let first_page = self.page.here_with("after", None);
+        format!(
+            "{}?{}",
+            self.page.at("/audit.csv"),
+            first_page.split_once('?').unwrap_or_default().1
+        )
+    }
+
+    fn icon(&self, row: &AuditRow) -> &'static str {
+        match row.actor_kind {
+            ActorKind::Key => "agent",
+            ActorKind::User => "human",
+            ActorKind::Import => "import",
+            ActorKind::Operator | ActorKind::System => "settings",
+        }
+    }
+
+    /// The comparison that shows what this row changed, if it made a version.
+    fn diff_url(&self, row: &AuditRow) -> Option<String> {
+        let (slug, version) = row.slug.as_ref().zip(row.version)?;
+        let from = row.prior_version.or((row.action == Action::Create).then_some(0))?;
+        (from < version)
+            .then(|| format!("{}/history?from={from}&to={version}", self.page.entry(slug)))
+    }
+}
+
+pub async fn show(Member { munin, page, actor }: Member, Query(filters): Query<Filters>) -> Reply {
+    let rows = reports::audit(&munin, &actor, &filters.read(&page)?, PAGE_SIZE + 1).await?;
+    AuditPage::present(&page, &filters, reports::actors(&munin, &actor).await?, rows)
+}
+
+pub async fn show_instance(
+    LoggedIn { munin, page, user }: LoggedIn,
+    Query(filters): Query<Filters>,
+) -> Reply {
+    let rows =
+        reports::instance_audit(&munin, &Steward::of(&user)?, &filters.read(&page)?, PAGE_SIZE + 1)
+            .await?;
+    AuditPage::present(&page, &filters, Vec::new(), rows)
+}
+
+/// Streams in batches, so that neither memory nor a read transaction grows with the audit.
+pub async fn download(
+    Member { munin, page, actor }: Member,
+    Query(filters): Query<Filters>,
+) -> Reply {
+    let disposition = format!("attachment; filename=\"munin-{}-audit.csv\"", actor.project().slug);
+    let batches = stream::try_unfold(Some((filters.read(&page)?, CSV_HEADER)), move |state| {
+        let (munin, actor) = (munin.clone(), actor.clone());
+        async move {
+            let Some((filter, header)) = state else { return Ok::<_, Error>(None) };
+            let rows = reports::audit(&munin, &actor, &filter, CSV_BATCH).await?;
+            let rest = rows
+                .last()
+                .map(|last| (AuditFilter { before: Some((last.at, last.id)), ..filter }, ""));
+            Ok(Some((to_csv(header, &rows)?, rest)))
+        }
+    });
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, &disposition),
+    ];
+    Ok((headers, Body::from_stream(batches)).into_response())
+}
+
+fn to_csv(header: &str, rows: &[AuditRow]) -> Result<Vec<u8>> {
+    let mut csv =
+        csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::from(header));
+    for row in rows {
+        let cells: [&str; 9] = [
+            &row.at.to_string(),
+            &row.actor,
+            &format!("{:?}", row.actor_kind).to_lowercase(),
+            row.action.as_str(),
+            &row.outcome,
+            &row.subject,
+            &row.version.map(|version| version.to_string()).unwrap_or_default(),
+            row.reason.as_deref().unwrap_or_default(),
+            &row.repeats.to_string(),
+        ];
+        csv.write_record(cells.map(|cell| inert(cell).into_owned())).map_err(Error::unavailable)?;
+    }
+    csv.into_inner().map_err(|error| error.into_error().into())
+}

@@ -1,0 +1,88 @@
+//! The buttons that act on one entry, wherever they stand: its page, the review, history or trash.
+
+use axum::extract::{Form, Path};
+use serde::Deserialize;
+
+use super::entry::EntryPath;
+use crate::access::Role;
+use crate::memory::forget::{self, Forget};
+use crate::memory::{curate, history, organise, trash};
+use crate::web::page::is_local;
+use crate::web::{Member, Reply};
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Confirm,
+    Uncurate,
+    Revert,
+    Trash,
+    Restore,
+    RestoreVersion,
+    Rename,
+    Unsupersede,
+    Erase,
+}
+
+#[derive(Deserialize)]
+pub struct Decision {
+    action: Action,
+    /// The current version as the person saw it.
+    version: i64,
+    /// The earlier version to restore or erase.
+    earlier: Option<i64>,
+    #[serde(default)]
+    new_slug: String,
+    #[serde(default)]
+    next: String,
+}
+
+pub async fn submit(
+    Member { munin, mut page, actor }: Member,
+    Path(EntryPath { slug }): Path<EntryPath>,
+    Form(form): Form<Decision>,
+) -> Reply {
+    actor.require(Role::Write)?;
+    let Decision { action, version, earlier, new_slug, next } = form;
+    let (munin, actor, slug) = (&munin, &actor, slug.as_str());
+    let (outcome, notice) = match action {
+        Action::Confirm => {
+            (curate::set_curated(munin, actor, slug, version, true).await.map(Some), "confirmed")
+        }
+        Action::Uncurate => {
+            (curate::set_curated(munin, actor, slug, version, false).await.map(Some), "uncurated")
+        }
+        Action::Revert => (curate::revert(munin, actor, slug, version).await.map(Some), "reverted"),
+        Action::Trash => {
+            let request = Forget {
+                slug: slug.to_owned(),
+                expected_version: Some(version),
+                ..Forget::default()
+            };
+            (forget::forget(munin, actor, request).await.map(|_| None), "trashed")
+        }
+        Action::Restore => (trash::restore(munin, actor, slug).await.map(Some), "restored"),
+        Action::RestoreVersion => (
+            history::restore(munin, actor, slug, earlier.unwrap_or(version), version)
+                .await
+                .map(Some),
+            "restored",
+        ),
+        Action::Rename => {
+            (organise::rename(munin, actor, slug, &new_slug).await.map(Some), "renamed")
+        }
+        Action::Unsupersede => {
+            (organise::clear_successor(munin, actor, slug).await.map(Some), "unsuperseded")
+        }
+        Action::Erase => (trash::erase(munin, actor, slug, earlier).await.map(|()| None), "erased"),
+    };
+    let onward = if is_local(&next) {
+        page.here.get_or_insert_with(|| next.clone());
+        page.url(&next)
+    } else if let Ok(Some(entry)) = &outcome {
+        page.entry(&entry.slug)
+    } else {
+        page.at("")
+    };
+    page.conclude(outcome, &onward, &page.t_of("entry-notice", notice).with("slug", slug))
+}

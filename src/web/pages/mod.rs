@@ -1,0 +1,82 @@
+//! One file for each page, and the table of all routes.
+
+mod account;
+mod admin;
+mod audit;
+mod decide;
+mod draft;
+mod duplicates;
+mod editor;
+mod entries;
+mod entry;
+mod graph;
+pub mod help;
+mod history;
+mod invitation;
+mod key;
+mod keys;
+mod login;
+mod members;
+mod projects;
+mod review;
+mod settings;
+mod tags;
+mod trace;
+mod trash;
+mod undo;
+mod usage;
+
+use axum::Router;
+use axum::routing::{get, post};
+
+use super::Web;
+
+pub(super) fn routes() -> Router<Web> {
+    let invitation = || get(invitation::show).post(invitation::submit);
+    Router::new()
+        .route("/", get(projects::list))
+        .route("/setup", invitation())
+        .route("/join", invitation())
+        .route("/reset", invitation())
+        .route("/login", get(login::show).post(login::submit))
+        .route("/logout", post(login::log_out))
+        .route("/preferences", post(account::set_preferences))
+        .route("/account", get(account::show).post(account::change_password))
+        .route("/admin", get(admin::show).post(admin::change))
+        .route("/admin/audit", get(audit::show_instance))
+        .route("/projects/new", get(projects::new).post(projects::create))
+        .route("/help", get(help::show))
+        .route("/help/", get(help::show))
+        .route("/help/{topic}", get(help::show))
+        .route("/hilfe", get(help::show))
+        .route("/hilfe/", get(help::show))
+        .route("/hilfe/{topic}", get(help::show))
+        .route("/p/{project}", get(entries::list))
+        .route("/p/{project}/", get(entries::list))
+        .route("/p/{project}/new", get(editor::new).post(editor::submit))
+        .route("/p/{project}/preview", post(editor::preview))
+        .route("/p/{project}/aliases", post(entries::add_aliases))
+        .route("/p/{project}/complete", get(entries::complete))
+        .route("/p/{project}/e/{slug}", get(entry::show).post(decide::submit))
+        .route("/p/{project}/e/{slug}/edit", get(editor::edit).post(editor::submit))
+        .route("/p/{project}/e/{slug}/merge", get(editor::merge))
+        .route("/p/{project}/e/{slug}/history", get(history::show))
+        .route("/p/{project}/e/{slug}/receipts", get(trace::receipts))
+        .route("/p/{project}/review", get(review::show).post(review::confirm_selection))
+        .route("/p/{project}/review/duplicates", get(duplicates::show))
+        .route("/p/{project}/graph", get(graph::show))
+        .route("/p/{project}/tags", get(tags::show).post(tags::rename))
+        .route("/p/{project}/trash", get(trash::show).post(trash::empty))
+        .route("/p/{project}/audit", get(audit::show))
+        .route("/p/{project}/audit.csv", get(audit::download))
+        .route("/p/{project}/usage", get(usage::show))
+        .route("/p/{project}/usage/{ranking}", get(usage::show_list))
+        .route("/p/{project}/keys", get(keys::list))
+        .route("/p/{project}/keys/new", get(keys::new).post(keys::create))
+        .route("/p/{project}/keys/{key}", get(key::show).post(key::change))
+        .route("/p/{project}/keys/{key}/undo", get(undo::preview).post(undo::apply))
+        .route("/p/{project}/keys/{key}/trace", get(trace::show))
+        .route("/p/{project}/keys/{key}/trace.json", get(trace::download))
+        .route("/p/{project}/members", get(members::show).post(members::change))
+        .route("/p/{project}/settings", get(settings::show).post(settings::change))
+}

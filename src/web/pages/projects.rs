@@ -1,0 +1,65 @@
+//! The user's projects, and creating one.
+
+use askama::Template;
+use axum::extract::{Form, Query};
+use serde::Deserialize;
+
+use crate::access::members::{self, Membership};
+use crate::access::users::Steward;
+use crate::web::paging::{Pager, Paging};
+use crate::web::{LoggedIn, Page, Reply};
+
+#[derive(Template)]
+#[template(path = "project/list.html")]
+struct ProjectList<'a> {
+    page: &'a Page,
+    projects: Vec<Membership>,
+    pager: Pager,
+}
+
+pub async fn list(LoggedIn { munin, page, user }: LoggedIn, Query(paging): Query<Paging>) -> Reply {
+    let mut projects = members::projects_of(&munin, &user).await?;
+    let pager = paging.cut(&page, &mut projects);
+    page.show(&ProjectList { page: &page, projects, pager })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct NewProject {
+    name: String,
+    slug: String,
+    /// This is a step of the set-up.
+    welcome: bool,
+}
+
+#[derive(Template)]
+#[template(path = "project/new.html")]
+struct NewProjectPage<'a> {
+    page: &'a Page,
+    form: &'a NewProject,
+}
+
+pub async fn new(LoggedIn { page, user, .. }: LoggedIn, Query(form): Query<NewProject>) -> Reply {
+    Steward::of(&user)?;
+    page.show(&NewProjectPage { page: &page, form: &form })
+}
+
+pub async fn create(
+    LoggedIn { munin, mut page, user }: LoggedIn,
+    Form(form): Form<NewProject>,
+) -> Reply {
+    let slug = if form.slug.trim().is_empty() { &form.name } else { &form.slug };
+    match members::found(&munin, &Steward::of(&user)?, slug, &form.name).await {
+        Ok(project) => {
+            let onward = if form.welcome { "/keys/new?welcome=true" } else { "" };
+            page.done(
+                &page.url(&format!("/p/{}{onward}", project.slug)),
+                &page.t("project-created"),
+            )
+        }
+        Err(error) => {
+            page.complain(&error);
+            page.show(&NewProjectPage { page: &page, form: &form })
+        }
+    }
+}

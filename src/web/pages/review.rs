@@ -1,0 +1,128 @@
+//! The review queue. Each item carries the version that it shows, and decisions name that version.
+
+use askama::Template;
+use axum::extract::Query;
+use axum_extra::extract::Form;
+use serde::Deserialize;
+
+use crate::access::Role;
+use crate::entry::{Entry, FullEntry, ReviewCause};
+use crate::error::{Error, Result};
+use crate::memory::curate::{self, Section};
+use crate::memory::{history, read};
+use crate::web::content::{self, Comparison};
+use crate::web::paging::{PAGE_SIZE, Pager, Paging};
+use crate::web::render::markdown::Rendered;
+use crate::web::{Member, Page, Reply};
+
+struct Item {
+    section: Section,
+    entry: Entry,
+    body: Rendered,
+    /// The last curated version, and what has changed since.
+    changes: Option<(i64, Comparison)>,
+}
+
+impl Item {
+    fn is_revived(&self) -> bool {
+        self.entry.marks.review_cause == Some(ReviewCause::Revived)
+    }
+
+    fn can_revert(&self) -> bool {
+        !self.is_revived() && (self.entry.awaits_review() || self.changes.is_some())
+    }
+}
+
+#[derive(Template)]
+#[template(path = "review/queue.html")]
+struct ReviewPage<'a> {
+    page: &'a Page,
+    items: Vec<Item>,
+    sizes: [(Section, i64); 3],
+    pager: Pager,
+}
+
+impl ReviewPage<'_> {
+    fn name(&self, section: &Section) -> &'static str {
+        match section {
+            Section::Awaiting => "awaiting",
+            Section::Unchecked => "unchecked",
+            Section::Stale => "stale",
+        }
+    }
+}
+
+pub async fn show(member: Member, Query(paging): Query<Paging>) -> Reply {
+    let Member { munin, page, actor } = &member;
+    let queue = curate::queue(munin, actor, paging.offset(), PAGE_SIZE).await?;
+    let mut items = Vec::new();
+    for (section, listed) in queue.items {
+        // Read again with the text, so that the version on the buttons is the one on the page.
+        match read::entry(munin, actor, listed.slug.as_str()).await {
+            Ok(current) => items.push(prepare(&member, section, current).await?),
+            Err(Error::NotFound { .. }) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    let total: i64 = queue.sizes.iter().map(|(_, size)| size).sum();
+    page.show(&ReviewPage {
+        page,
+        items,
+        sizes: queue.sizes,
+        pager: paging.pager(page, paging.offset() + PAGE_SIZE < total),
+    })
+}
+
+async fn prepare(
+    Member { munin, page, actor }: &Member,
+    section: Section,
+    current: FullEntry,
+) -> Result<Item> {
+    let entry = &current.entry;
+    let mut changes = None;
+    if let Some(version) = entry.marks.curated_version.filter(|version| *version != entry.version)
+        && let (_, Some(curated)) =
+            history::version(munin, actor, entry.slug.as_str(), version).await?
+    {
+        changes = Some((version, content::compare(page, Some(curated), current.text()).await?));
+    }
+    let body = content::render(munin, actor, page, &entry.title, &current.content, 3).await?;
+    Ok(Item { section, entry: current.entry, body, changes })
+}
+
+#[derive(Deserialize)]
+pub struct Selection {
+    /// Each is `SLUG@VERSION`.
+    #[serde(default)]
+    entry: Vec<String>,
+}
+
+pub async fn confirm_selection(
+    Member { munin, mut page, actor }: Member,
+    Form(selection): Form<Selection>,
+) -> Reply {
+    actor.require(Role::Write)?;
+    page.here.get_or_insert_with(|| page.path.clone());
+    let (mut confirmed, mut changed) = (0_usize, Vec::new());
+    let seen = selection.entry.iter().filter_map(|entry| entry.split_once('@'));
+    for (slug, version) in seen.filter_map(|(slug, version)| Some((slug, version.parse().ok()?))) {
+        match curate::set_curated(&munin, &actor, slug, version, true).await {
+            Ok(_) => confirmed += 1,
+            Err(Error::VersionConflict { .. } | Error::NotFound { .. }) => changed.push(slug),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    if !changed.is_empty() {
+        page.go_back(
+            &page
+                .t("review-some-changed")
+                .with("n", confirmed)
+                .with("slugs", changed.join(", "))
+                .to_string(),
+        )
+    } else if confirmed == 0 {
+        page.go_back(&page.t("review-none-selected").to_string())
+    } else {
+        page.done(&page.back_or("/review"), &page.t("review-confirmed").with("n", confirmed))
+    }
+}

@@ -1,0 +1,36 @@
+//! The tags in use. Renaming one to another's name merges them.
+
+use askama::Template;
+use axum::extract::{Form, Query};
+use serde::Deserialize;
+
+use crate::memory::organise;
+use crate::memory::read::{self, TagCount};
+use crate::web::paging::{Pager, Paging};
+use crate::web::{Member, Page, Reply};
+
+#[derive(Template)]
+#[template(path = "entry/tags.html")]
+struct TagsPage<'a> {
+    page: &'a Page,
+    tags: Vec<TagCount>,
+    pager: Pager,
+}
+
+pub async fn show(Member { munin, page, actor }: Member, Query(paging): Query<Paging>) -> Reply {
+    let mut tags = read::tags(&munin, &actor, paging.offset(), paging.limit()).await?;
+    let pager = paging.finish(&page, &mut tags);
+    page.show(&TagsPage { page: &page, tags, pager })
+}
+
+#[derive(Deserialize)]
+pub struct Rename {
+    from: String,
+    to: String,
+}
+
+pub async fn rename(Member { munin, page, actor }: Member, Form(form): Form<Rename>) -> Reply {
+    let outcome = organise::rename_tag(&munin, &actor, &form.from, &form.to).await;
+    let notice = page.t("tags-renamed").with("n", outcome.as_ref().copied().unwrap_or_default());
+    page.conclude(outcome, &page.back_or("/tags"), &notice)
+}

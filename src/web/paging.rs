@@ -1,0 +1,77 @@
+//! Lists that come a page at a time.
+
+use serde::Deserialize;
+
+use super::page::Page;
+
+pub const PAGE_SIZE: i64 = 50;
+
+/// The parameter `page`, counted from 1.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub struct Paging {
+    #[serde(default)]
+    page: u32,
+}
+
+/// The addresses of the neighbouring pages.
+#[derive(Default)]
+pub struct Pager {
+    pub previous: Option<String>,
+    pub next: Option<String>,
+    /// Paging by cursor cannot step back, so `previous` is the first page.
+    pub restarts: bool,
+}
+
+impl Paging {
+    fn number(self) -> i64 {
+        i64::from(self.page.max(1))
+    }
+
+    pub fn offset(self) -> i64 {
+        (self.number() - 1) * PAGE_SIZE
+    }
+
+    /// One more than a page, to learn whether another follows.
+    pub fn limit(self) -> i64 {
+        PAGE_SIZE + 1
+    }
+
+    /// For items fetched with [`Paging::offset`] and [`Paging::limit`].
+    pub fn finish<T>(self, page: &Page, items: &mut Vec<T>) -> Pager {
+        let has_more = items.len() > PAGE_SIZE as usize;
+        items.truncate(PAGE_SIZE as usize);
+        self.pager(page, has_more)
+    }
+
+    /// For a list that is in memory whole.
+    pub fn cut<T>(self, page: &Page, items: &mut Vec<T>) -> Pager {
+        items.drain(..items.len().min(self.offset() as usize));
+        self.finish(page, items)
+    }
+
+    pub fn pager(self, page: &Page, has_more: bool) -> Pager {
+        let address = |number: i64| page.here_with("page", Some(&number.to_string()));
+        Pager {
+            previous: (self.number() > 1).then(|| address(self.number() - 1)),
+            next: has_more.then(|| address(self.number() + 1)),
+            restarts: false,
+        }
+    }
+}
+
+impl Pager {
+    /// For a list that is paged by the parameter `after`.
+    pub fn by_cursor(page: &Page, is_first: bool, next: Option<String>) -> Self {
+        Self {
+            previous: (!is_first).then(|| page.here_with("after", None)),
+            next: next.map(|cursor| page.here_with("after", Some(&cursor))),
+            restarts: true,
+        }
+    }
+}
+
+/// The two numbers of a cursor `TIME_ID`. Anything else starts at the top.
+pub fn parse_cursor(cursor: &str) -> Option<(i64, i64)> {
+    let (time, id) = cursor.split_once('_')?;
+    time.parse().ok().zip(id.parse().ok())
+}

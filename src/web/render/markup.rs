@@ -1,0 +1,21 @@
+//! Small elements that many templates share.
+
+use super::Html;
+use super::text::push_escaped;
+
+/// A symbol of the sprite at `sprite`. It is decoration: the control around it carries the name.
+pub fn icon(sprite: &str, name: &str) -> Html {
+    let mut out = String::from("<svg class=\"icon\" aria-hidden=\"true\"><use href=\"");
+    push_escaped(&mut out, &format!("{sprite}#{name}"));
+    Html(out + "\"/></svg>")
+}
+
+pub fn time(machine: &str, tooltip: &str, text: &str) -> Html {
+    let mut out = String::new();
+    for (markup, value) in [("<time datetime=\"", machine), ("\" title=\"", tooltip), ("\">", text)]
+    {
+        out.push_str(markup);
+        push_escaped(&mut out, value);
+    }
+    Html(out + "</time>")
+}
