@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Lints the pages' scripts, then drives the built binary with Chromium.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+bash .ci/install chromium iproute2 nodejs npm
+cd tests/browser
+npm ci --ignore-scripts --no-audit --no-fund
+npm run --silent lint
+bash ../../.ci/isolated node --test --test-concurrency=1 --test-reporter=spec ./*.test.js

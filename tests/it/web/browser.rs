@@ -1,0 +1,139 @@
+//! A browser without script: it keeps cookies and parses pages.
+
+use munin::access::users::{self, Steward};
+use munin::access::{Role, members};
+use reqwest::header::{HeaderMap, LOCATION};
+use reqwest::redirect::Policy;
+use reqwest::{Client, RequestBuilder};
+use scraper::{ElementRef, Html, Selector};
+
+use crate::support::TestApp;
+
+pub const PASSWORD: &str = "a long test password";
+
+pub struct Browser {
+    pub http: Client,
+    pub url: String,
+}
+
+/// One response. Redirects are not followed.
+pub struct Seen {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: String,
+}
+
+impl Browser {
+    pub fn new(app: &TestApp) -> Self {
+        let http = Client::builder()
+            .no_proxy()
+            .cookie_store(true)
+            .redirect(Policy::none())
+            .build()
+            .unwrap();
+        Self { http, url: app.url.clone() }
+    }
+
+    /// A new user, logged in, with this role in `team`.
+    pub async fn member(app: &TestApp, name: &str, role: Option<Role>) -> Self {
+        users::create(&app.munin, &Steward::operator(), name, PASSWORD, false).await.unwrap();
+        members::set_role(&app.munin, &app.person, name, role).await.unwrap();
+        Self::logged_in(app, name).await
+    }
+
+    pub async fn admin(app: &TestApp) -> Self {
+        Self::member(app, "admin", Some(Role::Admin)).await
+    }
+
+    pub async fn instance_admin(app: &TestApp) -> Self {
+        users::create(&app.munin, &Steward::operator(), "root", PASSWORD, true).await.unwrap();
+        Self::logged_in(app, "root").await
+    }
+
+    pub async fn logged_in(app: &TestApp, name: &str) -> Self {
+        let browser = Self::new(app);
+        assert_eq!(browser.log_in(name, PASSWORD).await.status, 303);
+        browser
+    }
+
+    pub async fn log_in(&self, name: &str, password: &str) -> Seen {
+        self.post("/login", &[("username", name), ("password", password)]).await
+    }
+
+    pub async fn is_logged_in(&self) -> bool {
+        self.get("/account").await.status == 200
+    }
+
+    pub async fn get(&self, path: &str) -> Seen {
+        Seen::of(self.http.get(format!("{}{path}", self.url))).await
+    }
+
+    pub fn form(&self, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+        self.http.post(format!("{}{path}", self.url)).form(fields)
+    }
+
+    pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> Seen {
+        Seen::of(self.form(path, fields)).await
+    }
+
+    /// Posts a form and returns the page that it leads to.
+    pub async fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Seen {
+        let seen = self.post(path, fields).await;
+        assert_eq!(seen.status, 303, "{path}: {}", seen.text("main"));
+        self.get(seen.location()).await
+    }
+}
+
+impl Seen {
+    pub async fn of(request: RequestBuilder) -> Self {
+        let response = request.send().await.unwrap();
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let body = String::from_utf8(response.bytes().await.unwrap().into()).unwrap();
+        assert_eq!(
+            body.split('⟦').nth(1).map(|rest| rest.split('⟧').next()),
+            None,
+            "not translated"
+        );
+        Self { status, headers, body }
+    }
+
+    #[track_caller]
+    pub fn header(&self, name: &str) -> &str {
+        self.headers[name].to_str().unwrap()
+    }
+
+    #[track_caller]
+    pub fn location(&self) -> &str {
+        self.header(LOCATION.as_str())
+    }
+
+    fn each(&self, selector: &str, read: impl Fn(ElementRef<'_>) -> Option<String>) -> Vec<String> {
+        Html::parse_document(&self.body)
+            .select(&Selector::parse(selector).unwrap())
+            .filter_map(read)
+            .collect()
+    }
+
+    /// The text of each element, with its white space tidied.
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        self.each(selector, |element| {
+            Some(
+                element.text().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" "),
+            )
+        })
+    }
+
+    pub fn text(&self, selector: &str) -> String {
+        self.texts(selector).join("\n")
+    }
+
+    pub fn attributes(&self, selector: &str, name: &str) -> Vec<String> {
+        self.each(selector, |element| element.attr(name).map(str::to_owned))
+    }
+
+    #[track_caller]
+    pub fn assert_says(&self, selector: &str, expected: &str) {
+        let text = self.text(selector);
+        assert!(text.contains(expected), "{selector} says {text:?}, not {expected:?}");
+    }
+}

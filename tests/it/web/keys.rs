@@ -1,0 +1,133 @@
+use munin::access::Role;
+use serde_json::{Value, json};
+
+use super::browser::Browser;
+use crate::support::{Agent, TestApp};
+
+async fn issue(browser: &Browser, name: &str) -> String {
+    browser
+        .post("/p/team/keys/new", &[("name", name), ("role", "write"), ("budget", "9")])
+        .await
+        .text("#secret pre")
+}
+
+async fn is_accepted(app: &TestApp, key: &str) -> bool {
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+    let request =
+        Browser::new(app).http.post(format!("{}/mcp", app.url)).bearer_auth(key).json(&ping);
+    request.send().await.unwrap().status() != 401
+}
+
+#[tokio::test]
+async fn a_key_is_shown_once_then_by_its_use_and_can_be_rotated() {
+    let app = TestApp::start().await;
+    let writer = Browser::member(&app, "writer", Some(Role::Write)).await;
+    let key = issue(&writer, "laptop").await;
+    writer.get("/p/team/keys/1").await.assert_says("#first-call", "Waiting");
+    Agent::connect(&app.url, &key).await.create("Entry", "Text").await;
+    app.agent("someone-else").await;
+
+    let (list, page) = (writer.get("/p/team/keys").await, writer.get("/p/team/keys/1").await);
+    assert_eq!(list.texts("tbody th a"), ["laptop"]);
+    list.assert_says("tbody", "Write writer just now 8 of 9");
+    page.assert_says("#first-call", "connected");
+    assert!(!list.body.contains(&key) && !page.body.contains(&key));
+
+    let rotated = writer.post("/p/team/keys/1", &[("action", "rotate")]).await.text("#secret pre");
+    assert!(is_accepted(&app, &rotated).await && !is_accepted(&app, &key).await);
+}
+
+#[tokio::test]
+async fn keys_follow_their_owner_down_and_out_but_not_back() {
+    let app = TestApp::start().await;
+    let (admin, writer) =
+        (Browser::admin(&app).await, Browser::member(&app, "writer", Some(Role::Write)).await);
+    let agent = Agent::connect(&app.url, &issue(&writer, "laptop").await).await;
+    let change = async |action, role| {
+        admin
+            .submit(
+                "/p/team/members",
+                &[("action", action), ("username", "writer"), ("role", role)],
+            )
+            .await
+    };
+
+    change("set", "read").await;
+    change("set", "write").await;
+    assert_eq!(agent.remember(json!({"title": "A", "content": "b"})).await["code"], "forbidden");
+    change("remove", "").await;
+    change("set", "write").await;
+    assert!(!is_accepted(&app, &agent.key).await);
+}
+
+#[tokio::test]
+async fn one_switch_pauses_agents_but_not_people() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    admin.submit("/p/team/settings", &[("action", "pause")]).await;
+    assert_eq!(agent.remember(json!({"title": "A", "content": "b"})).await["code"], "forbidden");
+    admin
+        .submit("/p/team/new", &[("title", "By hand"), ("content", "Text")])
+        .await
+        .assert_says(".notice", "paused");
+    admin.submit("/p/team/settings", &[("action", "resume")]).await;
+    agent.create("Again", "Text").await;
+}
+
+#[tokio::test]
+async fn an_undo_does_what_its_preview_says() {
+    let app = TestApp::start().await;
+    let (rogue, other) = (app.agent("rogue").await, app.agent("other").await);
+    app.curate(&other.create("Curated", "True.").await).await;
+    rogue.remember(json!({"slug": "curated", "title": "Curated", "content": "False.", "override_curated": true, "reason": "r"})).await;
+    rogue.create("Invented", "Text").await;
+    rogue.create("Mended", "Wrong.").await;
+    other.remember(json!({"slug": "mended", "title": "Mended", "content": "Right."})).await;
+
+    let admin = Browser::admin(&app).await;
+    let preview = admin.get("/p/team/keys/1/undo").await;
+    let effects = preview.texts("tbody td");
+    assert_eq!(effects[0], "Back to version 1 Curated");
+    assert!(
+        effects[1].starts_with("Moves to the trash")
+            && effects[2].starts_with("Left alone other changed it")
+    );
+    assert_eq!(other.get("curated").await["content"], "False.");
+
+    let since = preview.attributes("[method=post] [name=since]", "value").remove(0);
+    admin
+        .submit("/p/team/keys/1/undo", &[("since", &since)])
+        .await
+        .assert_says("#notice", "2 entries were undone");
+    assert_eq!(other.get("curated").await["curated"], true);
+    assert_eq!(other.get("invented").await["code"], "not_found");
+    assert_eq!(other.get("mended").await["content"], "Right.");
+}
+
+#[tokio::test]
+async fn the_trace_says_who_got_what_until_it_is_switched_off() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    agent.create("Releases", "On Tuesday.").await;
+    agent.recall("releases").await;
+    agent.get("releases").await;
+    let calls = async || {
+        serde_json::from_str::<Value>(&admin.get("/p/team/keys/1/trace.json").await.body).unwrap()["calls"].take()
+    };
+
+    assert_eq!(
+        admin.get("/p/team/keys/1/trace").await.texts("td code"),
+        ["get", "recall", "remember"]
+    );
+    assert_eq!(calls().await[1]["entries"], json!([{"slug": "releases", "version": 1}]));
+    admin.get("/p/team/e/releases/receipts").await.assert_says("tbody", "Version 1 agent get");
+    let reader = Browser::member(&app, "reader", Some(Role::Read)).await;
+    assert!(reader.get("/p/team/e/releases/receipts").await.texts("tbody tr").is_empty());
+
+    admin.submit("/p/team/settings", &[("action", "trace"), ("trace_days", "0")]).await;
+    assert_eq!(calls().await, json!([]));
+    let settings =
+        admin.submit("/p/team/settings", &[("action", "hooks"), ("show_unchecked", "true")]).await;
+    assert_eq!(settings.attributes("[checked]", "name"), ["show_unchecked"]);
+    settings.assert_says("#semantic", "Off");
+}

@@ -1,0 +1,136 @@
+use serde_json::json;
+
+use super::browser::Browser;
+use crate::support::TestApp;
+
+const REVIEW: &str = "/p/team/review";
+
+#[tokio::test]
+async fn the_queue_is_ordered_by_urgency_and_every_page_counts() {
+    let app = TestApp::start().await;
+    let agent = app.agent("agent").await;
+    for title in ["Stale", "Overridden", "Forgotten"] {
+        app.curate(&agent.create(title, "As curated.").await).await;
+    }
+    app.munin.clock.advance_days(366);
+    agent.remember(json!({"title": "Overridden", "content": "As changed.", "override_curated": true, "reason": "It moved."})).await;
+    agent
+        .call("forget", json!({"slug": "forgotten", "override_curated": true, "reason": "Unused."}))
+        .await;
+    agent.create("Unchecked", "New.").await;
+
+    let admin = Browser::admin(&app).await;
+    let queue = admin.get(REVIEW).await;
+    assert_eq!(queue.texts(".review-item h2"), ["Overridden", "Forgotten", "Unchecked", "Stale"]);
+    assert_eq!(queue.texts("blockquote"), ["It moved.", "Unused."]);
+    assert_eq!(queue.texts(".diff del, .diff ins"), ["curated", "changed"]);
+    for path in ["", "/e/stale", "/keys", "/e/none"] {
+        assert_eq!(admin.get(&format!("/p/team{path}")).await.text("#awaiting"), "2");
+    }
+
+    let decide = async |slug, action| {
+        let fields = [("action", action), ("version", "1"), ("next", REVIEW)];
+        admin.submit(&format!("/p/team/e/{slug}"), &fields).await.texts(".review-item h2")
+    };
+    assert_eq!(decide("forgotten", "revert").await, ["Overridden", "Unchecked", "Stale"]);
+    assert_eq!(agent.get("forgotten").await["curated"], true);
+    assert!(!decide("stale", "confirm").await.contains(&"Stale".to_owned()));
+}
+
+#[tokio::test]
+async fn a_selection_confirms_only_the_versions_that_were_seen() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    agent.create("Steady", "Seen.").await;
+    agent.create("Moving", "Seen.").await;
+    let seen = admin.get(REVIEW).await.attributes("[name=entry]", "value");
+    agent.remember(json!({"title": "Moving", "content": "Never seen."})).await;
+
+    let fields: Vec<_> = seen.iter().map(|entry| ("entry", entry.as_str())).collect();
+    let after = admin.submit(REVIEW, &fields).await;
+    after.assert_says("[role=alert]", "left as they are: moving");
+    assert_eq!(after.texts(".prose"), ["Never seen."]);
+    assert_eq!(
+        [&agent.get("steady").await["curated"], &agent.get("moving").await["curated"]],
+        [true, false]
+    );
+}
+
+#[tokio::test]
+async fn the_reviewer_sees_all_that_an_agent_reads() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    let content = "Fine. <!-- comment -->\n\n[unused]: https://example.com/definition\n\nTag\u{E0068}\u{E0069}";
+    agent
+        .remember(json!({"title": "Ti\u{202E}tle", "content": content, "tags": ["a\u{200B}b"]}))
+        .await;
+    let queue = admin.get(REVIEW).await;
+    assert_eq!(
+        queue.texts(".prose .source"),
+        ["<!-- comment -->", "[unused]: https://example.com/definition"]
+    );
+    assert_eq!(queue.texts(".invisible"), ["U+202E", "U+200B", "U+E0068 U+E0069: hi"]);
+    queue.assert_says(".notice", "3 passages are hidden");
+}
+
+#[tokio::test]
+async fn adding_search_terms_is_no_review() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    agent.create("Releases", "Nobody has read this.").await;
+    admin.submit("/p/team/aliases", &[("slug", "releases"), ("terms", "zorblat")]).await;
+    assert_eq!(agent.find("zorblat").await, ["releases"]);
+    assert_eq!(agent.get("releases").await["origin"], "agent");
+    assert_eq!(admin.get(REVIEW).await.texts(".review-item h2"), ["Releases"]);
+}
+
+#[tokio::test]
+async fn likely_duplicates_are_listed_and_merged() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    agent.create("Release process", "On Tuesday.").await;
+    agent.create("Our release process", "After the canary.").await;
+    let merge =
+        admin.get("/p/team/review/duplicates").await.attributes(".card a.button", "href").remove(0);
+    assert_eq!(admin.get(&merge).await.text("textarea"), "On Tuesday. After the canary.");
+
+    agent.remember(json!({"title": "Our release process", "content": "After two canaries."})).await;
+    let fields = |seen| {
+        [
+            ("title", "Release process"),
+            ("content", "Both."),
+            ("version", "1"),
+            ("absorb", "our-release-process"),
+            ("absorb_version", seen),
+        ]
+    };
+    let conflict = admin.post("/p/team/e/release-process/edit", &fields("1")).await;
+    conflict.assert_says("#conflict", "After two canaries.");
+    assert_eq!(conflict.attributes("[name=absorb_version]", "value"), ["2"]);
+
+    admin.submit("/p/team/e/release-process/edit", &fields("2")).await;
+    assert_eq!(agent.get("our-release-process").await["content"], "Both.");
+    assert_eq!(
+        admin.get("/p/team/e/release-process/history").await.texts(".versions tbody tr").len(),
+        4
+    );
+    admin.get("/p/team/review/duplicates").await.assert_says(".empty", "No likely duplicates");
+}
+
+#[tokio::test]
+async fn emptying_the_trash_spares_what_awaits_review() {
+    let app = TestApp::start().await;
+    let agent = app.agent("agent").await;
+    agent.forget(&agent.create("Plain", "Text").await).await;
+    app.curate(&agent.create("Curated", "Text").await).await;
+    agent
+        .call("forget", json!({"slug": "curated", "override_curated": true, "reason": "Unused."}))
+        .await;
+    app.munin.clock.advance_days(10);
+    let admin = Browser::admin(&app).await;
+    assert_eq!(
+        admin.get("/p/team/trash").await.texts("td:nth-child(2), td:nth-child(4)"),
+        ["agent", "Awaiting review", "agent", "20 days"]
+    );
+    assert_eq!(admin.submit("/p/team/trash", &[]).await.texts("tbody th"), ["Curated"]);
+}
