@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use crate::Rate;
 use crate::ranking::place;
-use crate::server::Server;
-use crate::sets::{Entry, Set};
+use crate::support::server::Server;
+use crate::support::sets::{Entry, Set};
 
 /// Project sizes below the whole set, each with how many such projects are drawn.
 const SAMPLES: [(usize, usize); 2] = [(5, 12), (25, 3)];

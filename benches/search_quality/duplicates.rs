@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Rate;
-use crate::server::{Client, Server};
-use crate::sets::{self, Entry, Set};
+use crate::support::server::{Client, Server};
+use crate::support::sets::{self, Entry, Set};
 
 /// A draft, and the entry that it repeats or only resembles.
 #[derive(Deserialize)]

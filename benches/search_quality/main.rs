@@ -2,18 +2,19 @@
 
 mod confidence;
 mod duplicates;
-mod fts5;
+
 mod ranking;
 mod scale;
-mod server;
-mod sets;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 
-use self::server::Server;
+use self::support::server::Server;
+use self::support::sets;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
@@ -114,10 +115,4 @@ impl std::fmt::Display for Rate {
             of => write!(out, "{:.0}%", 100.0 * self.held as f64 / of as f64),
         }
     }
-}
-
-/// In milliseconds.
-fn percentile(times: &mut [std::time::Duration], percent: usize) -> f64 {
-    times.sort_unstable();
-    times.get(times.len() * percent / 100).map_or(f64::NAN, |time| time.as_secs_f64() * 1e3)
 }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use munin::entry::Slug;
 
-use crate::fts5::Fts5;
-use crate::percentile;
-use crate::server::Server;
-use crate::sets::{Question, Set};
+use crate::support::fts5::Fts5;
+use crate::support::percentile;
+use crate::support::server::Server;
+use crate::support::sets::{Question, Set};
 
 /// The place of the first relevant slug, from 1.
 pub fn place(question: &Question, slugs: &[String]) -> Option<usize> {

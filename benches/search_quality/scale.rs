@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::percentile;
-use crate::server::{Client, Server};
-use crate::sets::{Entry, Set};
+use crate::support::percentile;
+use crate::support::server::{Client, Server};
+use crate::support::sets::{Entry, Set};
 
 const QUESTIONS: usize = 300;
 const WRITES: usize = 100;

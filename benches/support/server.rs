@@ -165,7 +165,11 @@ impl Client {
                 .as_str()
                 .with_context(|| message.to_string())?;
             let result: Value = serde_json::from_str(text)?;
-            ensure!(result["status"] != "error", "{tool}: {result}");
+            if result["code"] == "secret_detected" {
+                eprintln!("left out, as it seems to hold a credential: {}", arguments["title"]);
+            } else {
+                ensure!(result["status"] != "error", "{tool}: {result}");
+            }
             return Ok((result, took));
         }
     }

@@ -55,13 +55,10 @@ struct Word {
     /// Umlauts are spelt out, not dropped: "Zahlen" is not "Zählen".
     plain: String,
     stem: String,
+    is_filler: bool,
 }
 
 impl Word {
-    fn is_filler(&self) -> bool {
-        FILLERS.contains(&self.plain.as_str())
-    }
-
     fn is_general(&self) -> bool {
         GENERAL.iter().any(|general| general.starts_with(&self.stem) && stem(general) == self.stem)
     }
@@ -78,6 +75,7 @@ impl Word {
         self.stem == other.stem
             || (may_have_typo(self)
                 && may_have_typo(other)
+                && self.plain.len().abs_diff(other.plain.len()) <= 1
                 && strsim::osa_distance(&self.plain, &other.plain) == 1)
     }
 }
@@ -90,7 +88,12 @@ fn words(title: &str) -> Vec<Word> {
     let word = |written: &str| {
         let plain =
             written.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss");
-        Word { written: written.to_owned(), stem: stem(&plain), plain }
+        Word {
+            written: written.to_owned(),
+            stem: stem(&plain),
+            is_filler: FILLERS.contains(&plain.as_str()),
+            plain,
+        }
     };
     written.map(word).collect()
 }
@@ -112,34 +115,52 @@ fn stem(word: &str) -> String {
     }
 }
 
-/// The stems of the compounds that two words of a title can form, each with the places of the two.
-fn compounds(words: &[Word]) -> Vec<(String, [usize; 2])> {
-    let mut compounds = Vec::new();
-    let mut join = |first: usize, link: &str, second: usize| {
-        compounds.push((
-            stem(&format!("{}{link}{}", words[first].plain, words[second].plain)),
-            [first, second],
-        ));
-    };
-    for second in 1..words.len() {
-        join(second - 1, "", second);
+/// Two words of a title, by their places, that could be written as one.
+struct Compound {
+    first: usize,
+    link: &'static str,
+    second: usize,
+}
+
+impl Compound {
+    fn all(words: &[Word]) -> Vec<Self> {
+        let mut compounds: Vec<Self> =
+            (1..words.len()).map(|second| Self { first: second - 1, link: "", second }).collect();
+        // "Antrag auf Urlaub" is "Urlaubsantrag".
+        let telling: Vec<usize> = (0..words.len()).filter(|&at| !words[at].is_filler).collect();
+        for &[a, b] in telling.array_windows() {
+            compounds.extend(
+                [(b, "", a), (b, "s", a), (a, "s", b)].map(|(first, link, second)| Self {
+                    first,
+                    link,
+                    second,
+                }),
+            );
+        }
+        // "1" and "2" do not make "12".
+        compounds.retain(|compound| {
+            !(words[compound.first].is_count() && words[compound.second].is_count())
+        });
+        compounds
     }
-    // "Antrag auf Urlaub" is "Urlaubsantrag".
-    let telling: Vec<usize> = (0..words.len()).filter(|&at| !words[at].is_filler()).collect();
-    for &[first, second] in telling.array_windows() {
-        join(second, "", first);
-        join(second, "s", first);
-        join(first, "s", second);
+
+    fn stem(&self, words: &[Word]) -> String {
+        stem(&[&words[self.first].plain, self.link, &words[self.second].plain].concat())
     }
-    // "1" and "2" do not make "12".
-    compounds.retain(|(_, places)| !places.iter().all(|&at| words[at].is_count()));
-    compounds
+
+    /// Whether it is `whole`, and `whole` is more than its first word with an ending.
+    fn is(&self, words: &[Word], whole: &Word) -> bool {
+        let first = &words[self.first];
+        whole.plain.starts_with(&first.plain)
+            && whole.stem != first.stem
+            && self.stem(words) == whole.stem
+    }
 }
 
 /// One key for all orders of the words, which finds a title that has only common ones.
 fn whole_key(words: &[Word]) -> Option<String> {
     let mut stems: Vec<&str> =
-        words.iter().filter(|word| !word.is_filler()).map(|word| word.stem.as_str()).collect();
+        words.iter().filter(|word| !word.is_filler).map(|word| word.stem.as_str()).collect();
     stems.sort_unstable();
     (stems.len() > 1).then(|| stems.join(" "))
 }
@@ -148,14 +169,13 @@ fn whole_key(words: &[Word]) -> Option<String> {
 pub fn keys(title: &str) -> Vec<String> {
     let words = words(title);
     let mut keys: Vec<String> =
-        words.iter().filter(|word| !word.is_filler()).map(|word| word.stem.clone()).collect();
+        words.iter().filter(|word| !word.is_filler).map(|word| word.stem.clone()).collect();
     if keys.len() <= MAX_WORDS_FOR_COMPOUND_KEYS {
-        keys.extend(
-            compounds(&words)
-                .into_iter()
-                .filter(|(_, at)| at.iter().all(|&at| !words[at].is_filler() || words.len() == 2))
-                .map(|(stem, _)| stem),
-        );
+        let is_telling = |at: usize| !words[at].is_filler || words.len() == 2;
+        let compounds = Compound::all(&words)
+            .into_iter()
+            .filter(|compound| is_telling(compound.first) && is_telling(compound.second));
+        keys.extend(compounds.map(|compound| compound.stem(&words)));
     }
     keys.extend(whole_key(&words));
     keys.sort();
@@ -166,28 +186,32 @@ pub fn keys(title: &str) -> Vec<String> {
 /// A title, ready to be compared with many.
 pub struct Title {
     words: Vec<Word>,
-    compounds: Vec<(String, [usize; 2])>,
+    compounds: Vec<Compound>,
 }
 
 impl Title {
     pub fn new(title: &str) -> Self {
         let words = words(title);
-        Self { compounds: compounds(&words), words }
+        Self { compounds: Compound::all(&words), words }
     }
 
     /// The words that `other` has too, alone or in a compound, and those that it lacks.
     fn split_by(&self, other: &Self) -> (Vec<&Word>, Vec<&Word>) {
         let is_shared = |at: usize, word: &Word| {
-            other.words.iter().any(|theirs| word.is_same(theirs))
-                || other.compounds.iter().any(|(stem, _)| *stem == word.stem)
-                || (self.compounds.iter()).any(|(stem, places)| {
-                    places.contains(&at) && other.words.iter().any(|theirs| theirs.stem == *stem)
-                })
+            let is_part_of = |whole: &Word| {
+                let mut with_it = self
+                    .compounds
+                    .iter()
+                    .filter(|compound| [compound.first, compound.second].contains(&at));
+                with_it.any(|compound| compound.is(&self.words, whole))
+            };
+            other.words.iter().any(|theirs| word.is_same(theirs) || is_part_of(theirs))
+                || other.compounds.iter().any(|compound| compound.is(&other.words, word))
         };
         let (mut shared, mut own) = (Vec::new(), Vec::new());
         for (at, word) in self.words.iter().enumerate() {
             // A letter at the end is a name: "Plan A".
-            if !word.is_filler() || (word.plain.len() == 1 && at + 1 == self.words.len()) {
+            if !word.is_filler || (word.plain.len() == 1 && at + 1 == self.words.len()) {
                 if is_shared(at, word) { &mut shared } else { &mut own }.push(word);
             }
         }
@@ -280,6 +304,7 @@ mod tests {
             ("Sprint 11 retrospective", "Sprint 12 retrospective"),
             ("Deploy the billing service to production", "Deploy the search service to production"),
             ("Docker", "Docker Compose"),
+            ("pacman", "pacman -S"),
             ("???", "!!!"),
         ];
         check(&pairs, false);

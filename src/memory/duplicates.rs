@@ -6,10 +6,10 @@ use crate::Munin;
 use crate::access::Actor;
 use crate::entry::decision::Candidate;
 use crate::entry::similar::{self, Title};
-use crate::entry::{Entry, EntryId, FullEntry, ProjectId};
+use crate::entry::{Entry, EntryId, FullEntry, ProjectId, Slug};
 use crate::error::Result;
 use crate::search::likeness::{COMPARED_CHARS, Wording};
-use crate::search::meaning::Meaning;
+use crate::search::meaning::{Meaning, SemanticState};
 use crate::store::{entries, titles};
 
 /// How many of the most recently changed entries the list of pairs compares with each other.
@@ -36,12 +36,17 @@ pub struct DuplicatePair {
 }
 
 /// The live entries that a new one would repeat. Best effort: a failure finds none.
-pub async fn alike(munin: &Munin, actor: &Actor, title: &str, content: &str) -> Vec<Candidate> {
-    let found =
-        find_alike(munin, actor.project().id, title, content).await.unwrap_or_else(|error| {
-            tracing::debug!(cause = error.detail(), "no check for similar content");
-            Vec::new()
-        });
+pub async fn alike(
+    munin: &Munin,
+    actor: &Actor,
+    slug: Option<&Slug>,
+    title: &str,
+    content: &str,
+) -> Vec<Candidate> {
+    let found = find_alike(munin, actor, slug, title, content).await.unwrap_or_else(|error| {
+        tracing::debug!(cause = error.detail(), "no check for similar content");
+        Vec::new()
+    });
     found
         .into_iter()
         .map(|entry| Candidate { matched_words: similar::shared_words(title, &entry.title), entry })
@@ -50,11 +55,17 @@ pub async fn alike(munin: &Munin, actor: &Actor, title: &str, content: &str) -> 
 
 async fn find_alike(
     munin: &Munin,
-    project: ProjectId,
+    actor: &Actor,
+    slug: Option<&Slug>,
     title: &str,
     content: &str,
 ) -> Result<Vec<Entry>> {
-    let search = munin.search()?;
+    let (search, project) = (munin.search()?, actor.project().id);
+    // An update is never asked about, so it need not wait for the model.
+    if search.meaning().state() == SemanticState::Ready && exists(munin, actor, slug, title).await?
+    {
+        return Ok(Vec::new());
+    }
     let wording = Wording::new(title, content);
     search.catch_up_on(project).await?;
     let mut ids = search.sharing_prints(project, wording.prints())?;
@@ -77,6 +88,15 @@ async fn find_alike(
         }));
     }
     Ok(found.into_iter().map(|place| others[place].entry.clone()).collect())
+}
+
+async fn exists(munin: &Munin, actor: &Actor, slug: Option<&Slug>, title: &str) -> Result<bool> {
+    let (mut conn, project) = (munin.store.read().await?, actor.project().id);
+    let found = match slug {
+        Some(slug) => entries::by_slug(&mut conn, project, slug).await?,
+        None => entries::by_title(&mut conn, project, title, actor.author()).await?,
+    };
+    Ok(found.is_some())
 }
 
 /// Pairs of live entries that a person may want to merge, the most certain first.

@@ -1,5 +1,6 @@
 //! Finding entries by a question.
 
+use super::anchors;
 use crate::Munin;
 use crate::access::Actor;
 use crate::entry::{Entry, EntryId, FullEntry, ProjectId, limits};
@@ -30,6 +31,8 @@ pub struct Hit {
     pub confident: bool,
     /// The log odds behind `confident`, which is true above 0.
     pub certainty: f32,
+    /// It has most of the question as identifiers, codes or its slug.
+    pub is_exact: bool,
     pub why: Why,
 }
 
@@ -72,6 +75,12 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
         limit,
     })?;
 
+    let mut about_path = match crate::entry::anchors::as_path(&request.query) {
+        Some(_) => anchors::naming(munin, actor, request.query.trim(), None, limit).await?,
+        None => Vec::new(),
+    };
+    about_path.retain(|full| is_allowed(full.entry.id));
+
     let ids: Vec<EntryId> = ranking.hits.iter().map(|hit| hit.entry).collect();
     let mut conn = munin.store.read().await?;
     let mut found = entries::live_full(&mut conn, project, &ids).await?;
@@ -84,7 +93,13 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
             ))
         })
         .collect();
-    let ranked = successors_first(&mut conn, project, ranked, &is_allowed).await?;
+    let ranked = successors_first(
+        &mut conn,
+        project,
+        with_entries_about_path(ranked, about_path),
+        &is_allowed,
+    )
+    .await?;
     drop(conn);
 
     let judge = Judge::new(&query, &ranking);
@@ -109,6 +124,7 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
                 score: scored.score,
                 confident: certainty > 0.0,
                 certainty,
+                is_exact: scored.is_exact(),
                 why: verdict.why,
             });
         }
@@ -116,6 +132,27 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
     let confident = hits.iter().take(DECIDING_HITS).any(|hit| hit.confident);
     hits.truncate(request.limit);
     Ok(Recalled { confident, hits })
+}
+
+/// Puts the entries that name a path, or a folder above it, right behind those that have it exactly.
+fn with_entries_about_path(
+    ranked: Vec<(FullEntry, Scored)>,
+    mut about_path: Vec<FullEntry>,
+) -> Vec<(FullEntry, Scored)> {
+    if about_path.is_empty() {
+        return ranked;
+    }
+    let (mut merged, mut rest): (Vec<_>, Vec<_>) =
+        ranked.into_iter().partition(|(_, scored)| scored.is_exact());
+    about_path.retain(|full| merged.iter().all(|(exact, _)| exact.entry.id != full.entry.id));
+    let score = rest.first().or(merged.last()).map_or(1.0, |(_, scored)| scored.score);
+    rest.retain(|(full, _)| about_path.iter().all(|named| named.entry.id != full.entry.id));
+    for full in about_path {
+        let scored = Scored::exact(&full.entry, score);
+        merged.push((full, scored));
+    }
+    merged.append(&mut rest);
+    merged
 }
 
 /// Puts each superseded entry behind its successor, which answers the same question whatever words

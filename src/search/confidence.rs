@@ -25,15 +25,20 @@ const LARGEST_PROJECT: i64 = 5_000;
 
 /// Short questions are rare among those that the rules were fitted to, and these are plain cases.
 const EXACT_CERTAINTY: f32 = 4.0;
+pub const EXACT_SHARE: f32 = 0.5;
 const EVERY_WORD_CERTAINTY: f32 = 0.5;
+
+/// No entry is a hit by its meaning alone below this.
+pub const LOWEST_COSINE: f32 = 0.58;
 
 fn size(entries: i64) -> f32 {
     (entries.clamp(5, LARGEST_PROJECT) as f32).ln()
 }
 
-/// The cosine below which an entry is no hit by its meaning alone.
-pub fn cosine_floor(entries: i64) -> f32 {
-    0.6 + 0.011 * size(entries)
+/// The cosine below which an entry is no hit by its meaning alone. Nonsense is about equally near
+/// to everything, so a modest cosine counts where it stands out from the project's `mean`.
+pub fn cosine_floor(entries: i64, mean: f32) -> f32 {
+    (mean + 0.08).clamp(LOWEST_COSINE, 0.6 + 0.011 * size(entries))
 }
 
 /// The log odds that the hit is an answer. Above 0 it is confident.
@@ -61,13 +66,13 @@ pub fn certainty(signals: &Signals) -> f32 {
             53.9 * cosine + 6.8 * coverage - 0.87 * size(entries) - 0.61 * length - 30.4
         }
         None => {
-            10.5 * share.sqrt() + 2.8 * matched.sqrt() + 2.2 * across
+            9.4 * share.sqrt() + (2.2 + 1.9 * across) * matched.sqrt()
                 - 0.72 * size(entries)
-                - 0.92 * length
-                - 4.2
+                - 0.7 * length
+                - 4.1
         }
     };
-    if exact >= 0.5 {
+    if exact >= EXACT_SHARE {
         log_odds.max(EXACT_CERTAINTY)
     } else if has_every_word {
         log_odds.max(EVERY_WORD_CERTAINTY)

@@ -86,11 +86,33 @@ impl Disk {
 
     /// Whether the folder still holds the commit that `expected` describes.
     pub fn holds(&self, expected: Stamp) -> bool {
-        self.open().and_then(|index| stamp(&index)).is_ok_and(|found| found == expected)
+        let check = || {
+            let index = self.open()?;
+            let ids: Vec<String> =
+                index.searchable_segment_ids()?.iter().map(|id| id.uuid_string()).collect();
+            Ok::<_, Error>(stamp(&index)? == expected && self.has_whole_files(&ids))
+        };
+        check().unwrap_or(false)
+    }
+
+    /// Searches use the copy in memory, so nothing else would notice a file that is cut or gone.
+    fn has_whole_files(&self, segment_ids: &[String]) -> bool {
+        self.loaded.lock().iter().all(|(name, bytes)| {
+            // A list of deletions is replaced while its segment lives on.
+            let is_current = segment_ids.iter().any(|id| {
+                name.to_string_lossy().starts_with(id) && name.extension() != Some("del".as_ref())
+            });
+            let length = || self.path.join(name).metadata().ok().map(|file| file.len());
+            bytes
+                .upgrade()
+                .filter(|_| is_current)
+                .is_none_or(|bytes| length() == Some(bytes.len() as u64))
+        })
     }
 
     /// Replaces whatever is in the folder by an empty index.
     pub fn reset(&self) -> Result<()> {
+        self.loaded.lock().clear();
         match std::fs::remove_dir_all(&self.path) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error.into()),
             _ => create_private_dir(&self.path)?,

@@ -13,9 +13,11 @@ use super::analysis::Kind;
 use super::disk::{Disk, Stamp};
 use super::document::{self, Document};
 use super::meaning::{Meaning, SemanticState};
+use super::query;
 use super::ranking::{self, Ranking, Request};
 use super::typos::Vocabulary;
 use super::view::{Pending, View};
+use super::words::RARE;
 use crate::entry::{EntryId, ProjectId};
 use crate::error::Result;
 use crate::store::{Store, changes};
@@ -128,6 +130,24 @@ impl Search {
         holders.sort_by_key(|run| std::cmp::Reverse(run.len()));
         let entries = holders.into_iter().filter_map(|run| Some(view.profile(run[0])?.entry));
         Ok(entries.take(ENTRIES_SHARING_PRINTS).collect())
+    }
+
+    /// The identifiers and codes in a text of any length that the fewest entries have, if few do.
+    pub fn rare_identifiers(
+        &self,
+        project: ProjectId,
+        text: &str,
+        limit: usize,
+    ) -> Result<Vec<String>> {
+        let identifiers = query::identifiers(text);
+        let view = self.0.view.read();
+        let (mut rare, mut postings) = (Vec::new(), Vec::new());
+        for (kind, term, word) in identifiers {
+            view.first_postings(&document::key(project, kind, &term), RARE + 1, &mut postings)?;
+            rare.extend((1..=RARE).contains(&postings.len()).then_some((postings.len(), word)));
+        }
+        rare.sort_by_key(|(holders, _)| *holders);
+        Ok(rare.into_iter().take(limit).map(|(_, word)| word).collect())
     }
 
     /// How many live entries are embedded and how many wait for it, in one project or in all.

@@ -17,6 +17,8 @@ const PRINTS: usize = 8;
 const MIN_PAIRS: usize = 4;
 /// Below this many, a stock phrase can make up the whole text.
 const SHORT_PAIRS: usize = 12;
+/// Below this many, it can make up most of it.
+const MEDIUM_PAIRS: usize = 30;
 
 /// An entry's words, as sorted hashes.
 pub struct Wording {
@@ -86,11 +88,13 @@ impl Wording {
             overlaps.iter().filter(|&&overlap| (0.4..1.0).contains(&overlap)).count() >= 2;
         let is_copy = |&index: &usize| {
             let (other, overlap) = (others[index], overlaps[index]);
-            if self.is_short_with(other) {
-                overlap >= 0.75 && !is_stock_phrase && !self.differs_in_subject(other)
-            } else {
-                overlap >= 0.6 && !self.differs_in_subject(other)
-            }
+            let needed = match self.pairs.len().min(other.pairs.len()) {
+                ..SHORT_PAIRS if is_stock_phrase => return false,
+                ..SHORT_PAIRS => 0.75,
+                ..MEDIUM_PAIRS if is_stock_phrase => 0.9,
+                _ => 0.6,
+            };
+            overlap >= needed && !self.differs_in_subject(other)
         };
         (0..others.len()).filter(is_copy).collect()
     }

@@ -8,6 +8,9 @@ use crate::entry::text;
 const MAX_QUESTION_WORDS: usize = 128;
 const MAX_SYNONYM_WORDS: usize = 12;
 
+/// Of a long paste, the identifiers in this many bytes at each end are looked up.
+const PASTE_END_BYTES: usize = 32 << 10;
+
 pub struct Query {
     pub(super) question: Phrase,
     pub(super) synonyms: Vec<Phrase>,
@@ -131,4 +134,33 @@ impl Phrase {
 /// `502`, `e0382`, `ora12154`.
 fn is_code(word: &str) -> bool {
     word.len() >= 3 && word.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// The distinct identifiers and error codes in a text, each as kind, term and word. Numbers,
+/// versions and abbreviations are in every paste, and are left out.
+pub(super) fn identifiers(text: &str) -> Vec<(Kind, String, String)> {
+    let (head, rest) = text.split_at(text.floor_char_boundary(PASTE_END_BYTES));
+    let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(PASTE_END_BYTES))..];
+    let (mut found, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+    for end in [head, tail] {
+        analysis::tokens(&analysis::normalise(end), &mut |token| {
+            let letters = |word: &str| word.chars().filter(|c| c.is_alphabetic()).count();
+            let (kind, word) = match token {
+                Token::Identifier(word) if letters(word) >= 6 => (Kind::Identifier, word),
+                Token::Word(word)
+                    if word.len() >= 5
+                        && is_code(word)
+                        && word.starts_with(char::is_alphabetic) =>
+                {
+                    (Kind::Stem, word)
+                }
+                _ => return,
+            };
+            if seen.insert(word.to_owned()) {
+                let term = if kind == Kind::Stem { analysis::stem(word) } else { word.to_owned() };
+                found.push((kind, term, word.to_owned()));
+            }
+        });
+    }
+    found
 }

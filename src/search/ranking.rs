@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::confidence;
+use super::document::Profile;
 use super::meaning::{Nearest, Question};
 use super::query::Query;
 use super::typos::Vocabulary;
 use super::view::View;
 use super::words::{self, Scorer, Weighed};
-use crate::entry::{EntryId, ProjectId};
+use crate::entry::{Entry, EntryId, ProjectId};
 use crate::error::Result;
 
 const CURATED_FACTOR: f32 = 1.2;
@@ -23,11 +24,13 @@ const SYNONYM_SHARE: f32 = 0.6;
 const BEHIND: f32 = 0.8;
 
 /// The cosine of unrelated texts, which is 0 on the scale that the curated factor multiplies.
-pub const UNRELATED: f32 = 0.56;
+pub const UNRELATED: f32 = 0.54;
 /// The cosine of a usual question and its answer.
 pub const ANSWERING: f32 = 0.78;
-/// In cosines: what the words add, and what an exact literal adds.
-const WORD_WEIGHT: f32 = 0.09;
+/// In cosines: what the words add; what they add beyond having every word once, as a title does that
+/// is the question; and what an exact literal adds.
+const WORD_WEIGHT: f32 = 0.08;
+const SURPLUS_WEIGHT: f32 = 0.06;
 const EXACT_WEIGHT: f32 = 0.3;
 
 #[derive(Clone, Debug)]
@@ -40,6 +43,26 @@ pub struct Scored {
     pub(super) synonym: Option<(usize, WordScore)>,
     /// The cosine and place of the nearest passage.
     pub(super) nearest: Option<(f32, Range<usize>)>,
+}
+
+impl Scored {
+    /// For an entry that is known by other means to be what was asked for.
+    pub fn exact(entry: &Entry, score: f32) -> Self {
+        let question = WordScore { share: 0.0, exact: 1.0 };
+        Self {
+            entry: entry.id,
+            score,
+            version: entry.version,
+            question,
+            synonym: None,
+            nearest: None,
+        }
+    }
+
+    /// Whether the entry has most of the question as identifiers, codes or its slug.
+    pub fn is_exact(&self) -> bool {
+        self.question.exact >= confidence::EXACT_SHARE
+    }
 }
 
 /// See [`words::Scores`].
@@ -66,6 +89,7 @@ pub struct Ranking {
     pub(super) question: Vec<Weighed>,
     pub(super) synonyms: Vec<Vec<Weighed>>,
     pub(super) entries: i64,
+    pub(super) cosine_floor: f32,
 }
 
 pub struct Request<'a> {
@@ -106,7 +130,7 @@ pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> R
     };
 
     let entries = view.statistics(project).documents;
-    let cosine_floor = confidence::cosine_floor(entries);
+    let (mut cosine_sum, mut compared) = (0.0, 0_usize);
     let vectors = meaning.map(Question::vectors);
     let mut candidates = Vec::new();
     for slot in 0..view.slots() {
@@ -122,7 +146,11 @@ pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> R
         }
         let nearest =
             vectors.as_ref().and_then(|vectors| vectors.nearest(profile.entry, profile.version));
-        if has_words || nearest.is_some_and(|nearest| nearest.cosine >= cosine_floor) {
+        if let Some(nearest) = nearest {
+            cosine_sum += nearest.cosine;
+            compared += 1;
+        }
+        if has_words || nearest.is_some_and(|nearest| nearest.cosine >= confidence::LOWEST_COSINE) {
             candidates.push(Candidate {
                 slot: slot as u32,
                 question: words,
@@ -132,6 +160,16 @@ pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> R
             });
         }
     }
+
+    drop(vectors);
+    // The mean of a handful is mostly the best one itself.
+    let mean = (cosine_sum + 2.0 * UNRELATED) / (compared + 2) as f32;
+    let cosine_floor = confidence::cosine_floor(entries, mean);
+    candidates.retain(|candidate| {
+        candidate.question.total() >= SHARE_FLOOR
+            || candidate.synonym_fit > 0.0
+            || candidate.nearest.is_some_and(|nearest| nearest.cosine >= cosine_floor)
+    });
 
     if meaning.is_some() {
         score_by_both(&mut candidates)
@@ -148,8 +186,7 @@ pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> R
             ))
         })
         .collect();
-    let best_first = |a: &(f32, &super::document::Profile, _),
-                      b: &(f32, &super::document::Profile, _)| {
+    let best_first = |a: &(f32, &Profile, _), b: &(f32, &Profile, _)| {
         b.0.total_cmp(&a.0).then_with(|| a.1.entry.cmp(&b.1.entry))
     };
     if ranked.len() > limit {
@@ -173,7 +210,7 @@ pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> R
         })
         .collect();
     let synonyms = synonyms.into_iter().map(|scores| scores.words).collect();
-    Ok(Ranking { hits, question: question.words, synonyms, entries })
+    Ok(Ranking { hits, question: question.words, synonyms, entries, cosine_floor })
 }
 
 fn highest(candidates: &[Candidate], value: impl Fn(&Candidate) -> f32) -> f32 {
@@ -202,7 +239,9 @@ fn score_by_both(candidates: &mut [Candidate]) {
             None => (best_cosine.max(ANSWERING) - UNRELATED) * share / best_share.max(SOLID_SHARE),
         };
         // The root lets words count for more the more of the question their best entry has.
-        candidate.score = meaning + WORD_WEIGHT * share / best_share.sqrt() + EXACT_WEIGHT * exact;
+        let words =
+            WORD_WEIGHT * share / best_share.sqrt() + SURPLUS_WEIGHT * (share - 1.0).max(0.0);
+        candidate.score = meaning + words + EXACT_WEIGHT * exact;
     }
 
     let answering = ANSWERING - UNRELATED;

@@ -48,8 +48,8 @@ impl Nearness {
         let percent =
             (75.0 * (cosine - UNRELATED) / (ANSWERING - UNRELATED)).clamp(0.0, 100.0) as u8;
         let level = match percent {
-            0..30 => NearnessLevel::Far,
-            30..55 => NearnessLevel::Related,
+            0..25 => NearnessLevel::Far,
+            25..50 => NearnessLevel::Related,
             _ => NearnessLevel::Near,
         };
         Self { percent, level }
@@ -103,9 +103,13 @@ impl<'a> Judge<'a> {
         }
         why.words = why.words.into_iter().fold(Vec::new(), without_repeats);
 
-        let is_near =
-            cosine.is_some_and(|cosine| cosine >= confidence::cosine_floor(self.ranking.entries));
-        Verdict { is_hit: is_near || !why.words.is_empty(), certainty, snippet, why }
+        let is_near = cosine.is_some_and(|cosine| cosine >= self.ranking.cosine_floor);
+        Verdict {
+            is_hit: is_near || hit.is_exact() || !why.words.is_empty(),
+            certainty,
+            snippet,
+            why,
+        }
     }
 
     fn certainty(

@@ -24,6 +24,9 @@ const GRAM_DAMPING: f32 = 0.3;
 /// A translation or correction stands in for a stem and its grams, and is less certain than those.
 const STAND_IN_WEIGHT: f32 = 2.0;
 
+/// An identifier that more entries have than this points to none of them.
+pub const RARE: usize = 3;
+
 /// What a project's statistics say about one word of a phrase.
 pub struct Weighed {
     /// What the word adds to an entry of usual length that has it once.
@@ -69,8 +72,14 @@ impl<'a> Scorer<'a> {
         let mut exact = Vec::new();
         for literal in &phrase.literals {
             self.find(literal.kind, &literal.term, &mut postings)?;
-            let share =
+            let mut share =
                 per_weight * literal.words.iter().map(|&index| words[index].weight).sum::<f32>();
+            // Within a longer question, "GNU/Linux" or a year is no error code. It takes a literal
+            // that few entries have, and a number must also be much of what is asked.
+            if literal.words.len() < words.len() {
+                share *= (RARE as f32 / postings.len() as f32).min(1.0);
+                share *= if literal.kind == Kind::Stem { share } else { 1.0 };
+            }
             for &(slot, _) in &postings {
                 exact.resize(shares.len(), 0.0);
                 exact[slot as usize] += share;

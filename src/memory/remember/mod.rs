@@ -62,7 +62,7 @@ async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outc
         request.mode == Mode::Whole && request.guards.expected_version.unwrap_or(0) == 0;
     let alike = match &request.title {
         Some(title) if may_create && !request.guards.force => {
-            duplicates::alike(munin, actor, title, &request.content).await
+            duplicates::alike(munin, actor, request.slug.as_ref(), title, &request.content).await
         }
         _ => Vec::new(),
     };

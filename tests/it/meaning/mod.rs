@@ -4,6 +4,7 @@ mod confidence;
 mod duplicates;
 #[cfg(feature = "model-tests")]
 mod model;
+mod prompts;
 mod ranking;
 mod without_model;
 mod words;
