@@ -94,7 +94,8 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_by_project ON entries (project_id, trashed_at, updated_at, id);
 CREATE INDEX entries_by_mark ON entries (project_id, curated, updated_at, id) WHERE trashed_at IS NULL;
-CREATE INDEX entries_by_title ON entries (project_id, title_key) WHERE trashed_at IS NULL;
+-- Not partial: with one column fewer than entries_by_project to match, the planner would pass it over.
+CREATE INDEX entries_by_title ON entries (project_id, title_key, trashed_at);
 CREATE INDEX entries_by_freshness ON entries (project_id, fresh_at) WHERE trashed_at IS NULL;
 CREATE INDEX entries_awaiting ON entries (project_id, review_since) WHERE review_cause IS NOT NULL;
 CREATE INDEX entries_in_trash ON entries (trashed_at) WHERE trashed_at IS NOT NULL;
@@ -141,10 +142,12 @@ CREATE TABLE tag_counts (
     tag        TEXT NOT NULL,
     entries    INTEGER NOT NULL,
     curated    INTEGER NOT NULL,
+    unchecked  INTEGER NOT NULL,
     PRIMARY KEY (project_id, tag)
 ) WITHOUT ROWID;
 
 CREATE TABLE links (
+    id         INTEGER PRIMARY KEY,
     entry_id   INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
     position   INTEGER NOT NULL,
     project_id INTEGER NOT NULL,
@@ -155,12 +158,13 @@ CREATE TABLE links (
     slug       TEXT NOT NULL,
     -- NULL while the link dangles.
     target_id  INTEGER,
-    PRIMARY KEY (entry_id, position)
-) WITHOUT ROWID;
+    UNIQUE (entry_id, position)
+);
 CREATE INDEX links_by_target ON links (target_id, entry_id) WHERE target_id IS NOT NULL;
 CREATE INDEX links_by_slug ON links (project_id, slug);
-CREATE INDEX links_by_title ON links (project_id, title_key);
-CREATE INDEX links_by_page ON links (project_id, page_key);
+-- Most links are plain slugs, which the index above finds.
+CREATE INDEX links_by_title ON links (project_id, title_key) WHERE title_key <> slug;
+CREATE INDEX links_by_page ON links (project_id, page_key) WHERE page_key <> title_key;
 CREATE INDEX links_dangling ON links (project_id, slug) WHERE target_id IS NULL;
 
 CREATE TABLE title_words (

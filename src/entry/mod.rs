@@ -204,6 +204,11 @@ impl Entry {
         self.marks.review_cause.is_some()
     }
 
+    /// Written by an agent or imported, not curated, and not among those that await review.
+    pub fn is_unchecked(&self) -> bool {
+        self.origin != Origin::Human && !self.marks.curated && !self.awaits_review()
+    }
+
     pub fn is_by(&self, author: Author) -> bool {
         self.author == author.name && self.origin == author.origin
     }

@@ -113,12 +113,12 @@ pub async fn reconsider(conn: &mut Conn, entry: &Entry) -> Result<()> {
     let sql = concat!(
         "UPDATE links AS l SET target_id = ",
         target!(),
-        " WHERE (l.entry_id, l.position) IN (
-             SELECT entry_id, position FROM links WHERE target_id = $2
-             UNION SELECT entry_id, position FROM links WHERE project_id = $1 AND title_key = $3
-             UNION SELECT entry_id, position FROM links WHERE project_id = $1 AND page_key = $3
-             UNION SELECT entry_id, position FROM links
-                   WHERE project_id = $1 AND slug IN (SELECT slug FROM slugs WHERE entry_id = $2))"
+        " WHERE l.id IN (
+             SELECT id FROM links WHERE target_id = $2
+             UNION ALL SELECT id FROM links WHERE project_id = $1 AND title_key = $3 AND title_key <> slug
+             UNION ALL SELECT id FROM links WHERE project_id = $1 AND page_key = $3 AND page_key <> title_key
+             UNION ALL SELECT id FROM links
+                 WHERE project_id = $1 AND slug IN (SELECT $3 UNION ALL SELECT slug FROM slugs WHERE entry_id = $2))"
     );
     let query = sqlx::query(sql).bind(entry.project_id).bind(entry.id);
     query.bind(text::title_key(&entry.title)).execute(conn).await?;

@@ -39,7 +39,7 @@ pub type Tx = sqlx::Transaction<'static, Sqlite>;
 
 /// How long a call waits for another writer, be it this process or the command line.
 const PATIENCE: Duration = Duration::from_secs(30);
-const READERS: u32 = 6;
+pub const READERS: u32 = 6;
 
 /// One writing connection, and a pool of readers that never wait for it.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Conn, json_list};
-use crate::entry::{Entry, ProjectId};
+use crate::entry::{Entry, ProjectId, Tags};
 use crate::error::Result;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, sqlx::FromRow)]
@@ -16,6 +16,8 @@ pub struct TagCount {
 pub struct Totals {
     pub entries: i64,
     pub curated: i64,
+    /// See [`Entry::is_unchecked`].
+    pub unchecked: i64,
 }
 
 /// `was` and `is` are the entry before and after a change, each only if it is live.
@@ -28,12 +30,12 @@ pub async fn replace(conn: &mut Conn, was: Option<&Entry>, is: Option<&Entry>) -
     }
     if let Some(is) = is.filter(|is| !is.tags.is_empty()) {
         let sql = "INSERT INTO entry_tags (entry_id, tag, project_id, updated_at)
-                   SELECT $1, value, $2, $3 FROM json_each($4)";
+                   SELECT $1, value, $2, $3, $4 FROM json_each($5)";
         let query = sqlx::query(sql).bind(is.id).bind(is.project_id).bind(is.updated_at);
         query.bind(json_list(is.tags.iter())).execute(&mut *conn).await?;
     }
 
-    if was.map(|was| (&was.tags, was.marks.curated)) == is.map(|is| (&is.tags, is.marks.curated)) {
+    if was.map(counted) == is.map(counted) {
         return Ok(());
     }
     if let Some(was) = was {
@@ -52,16 +54,21 @@ pub async fn replace(conn: &mut Conn, was: Option<&Entry>, is: Option<&Entry>) -
     Ok(())
 }
 
+fn counted(entry: &Entry) -> (&Tags, bool, bool) {
+    (&entry.tags, entry.marks.curated, entry.is_unchecked())
+}
+
 async fn count(conn: &mut Conn, entry: &Entry, step: i64) -> Result<()> {
     sqlx::query(
-        "INSERT INTO tag_counts (project_id, tag, entries, curated)
-         SELECT $1, value, $2, $3 FROM json_each($4) WHERE true
+        "INSERT INTO tag_counts (project_id, tag, entries, curated, unchecked)
+         SELECT $1, value, $2, $3, $4 FROM json_each($5) WHERE true
          ON CONFLICT (project_id, tag)
-         DO UPDATE SET entries = entries + excluded.entries, curated = curated + excluded.curated",
+         DO UPDATE SET entries = entries + $2, curated = curated + $3, unchecked = unchecked + $4",
     )
     .bind(entry.project_id)
     .bind(step)
     .bind(step * i64::from(entry.marks.curated))
+    .bind(step * i64::from(entry.is_unchecked()))
     .bind(json_list(entry.tags.iter().chain([""])))
     .execute(conn)
     .await?;
@@ -70,7 +77,7 @@ async fn count(conn: &mut Conn, entry: &Entry, step: i64) -> Result<()> {
 
 /// The live entries with this tag, or all of them.
 pub async fn totals(conn: &mut Conn, project: ProjectId, tag: Option<&str>) -> Result<Totals> {
-    let sql = "SELECT entries, curated FROM tag_counts WHERE project_id = $1 AND tag = $2";
+    let sql = "SELECT entries, curated, unchecked FROM tag_counts WHERE project_id = $1 AND tag = $2";
     let totals =
         sqlx::query_as(sql).bind(project).bind(tag.unwrap_or("")).fetch_optional(conn).await?;
     Ok(totals.unwrap_or_default())

@@ -4,6 +4,7 @@ mod ageing;
 mod arguments;
 mod decision;
 mod durability;
+mod growth;
 mod isolation;
 mod links;
 mod protocol;
