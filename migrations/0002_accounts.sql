@@ -19,9 +19,8 @@ CREATE TABLE invitations (
     expires_at INTEGER NOT NULL
 );
 
--- The audit page reads by time, so that each filter and a range of dates share one index.
+-- The audit page reads by time. Every write pays for each index, so its filters share one.
 DROP INDEX audit_by_project;
 CREATE INDEX audit_by_time ON audit (project_id, at);
-CREATE INDEX audit_by_action ON audit (project_id, action, at);
-CREATE INDEX audit_by_actor ON audit (project_id, actor, at);
-CREATE INDEX audit_refusals ON audit (project_id, at) WHERE outcome <> 'ok';
+CREATE INDEX audit_by_actor ON audit (project_id, actor, action, at);
+CREATE INDEX audit_refusals ON audit (project_id, actor, action, at) WHERE outcome <> 'ok';

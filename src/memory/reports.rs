@@ -38,7 +38,7 @@ pub async fn instance_audit(
 /// The names of the keys and people who have acted in the project.
 pub async fn actors(munin: &Munin, actor: &Actor) -> Result<Vec<String>> {
     actor.require_person(Role::Read)?;
-    reports::actors(&mut *munin.store.read().await?, actor.project().id, MAX_ACTORS).await
+    reports::actors(&mut *munin.store.read().await?, Some(actor.project().id), MAX_ACTORS).await
 }
 
 pub struct Usage {

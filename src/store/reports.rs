@@ -2,9 +2,9 @@
 
 use sqlx::QueryBuilder;
 
-use super::Conn;
 use super::audit::{Action, ActorKind};
 use super::usage::{Tally, WHOLE_PROJECT};
+use super::{Conn, json_list};
 use crate::entry::{EntryId, KeyId, ProjectId, Slug, UserId};
 use crate::error::Result;
 use crate::time::Timestamp;
@@ -46,13 +46,12 @@ pub async fn audit(
     filter: &AuditFilter,
     limit: i64,
 ) -> Result<Vec<AuditRow>> {
-    // The planner has no statistics, so name the index that is usually the narrowest.
-    let index = match filter {
-        AuditFilter { entry: Some(_), .. } => "audit_by_entry",
-        AuditFilter { only_refused: true, .. } => "audit_refusals",
-        AuditFilter { action: Some(_), .. } => "audit_by_action",
-        AuditFilter { actor: Some(_), .. } => "audit_by_actor",
-        _ => "audit_by_time",
+    // The planner has no statistics, so name the index.
+    let (index, is_by_actor) = match filter {
+        AuditFilter { entry: Some(_), .. } => ("audit_by_entry", false),
+        AuditFilter { only_refused: true, .. } => ("audit_refusals", true),
+        AuditFilter { action: None, actor: None, .. } => ("audit_by_time", false),
+        _ => ("audit_by_actor", true),
     };
     let mut sql = QueryBuilder::new(
         "SELECT a.*, a.prior ->> 'version' AS prior_version, (SELECT slug FROM entries WHERE id = a.entry_id) AS slug
@@ -67,11 +66,19 @@ pub async fn audit(
     if filter.only_refused {
         sql.push(" AND a.outcome <> 'ok'");
     }
-    if let Some(action) = filter.action {
-        sql.push(" AND a.action = ").push_bind(action);
-    }
+    // An index by actor serves a filter that leaves actor or action open if all their values are
+    // listed: SQLite then reads the latest rows of each pair, and no more.
     if let Some(actor) = &filter.actor {
         sql.push(" AND a.actor = ").push_bind(actor.clone());
+    } else if is_by_actor {
+        let everyone = json_list(actors(conn, project, i64::MAX).await?);
+        sql.push(" AND a.actor IN (SELECT value FROM json_each(").push_bind(everyone).push("))");
+    }
+    if let Some(action) = filter.action {
+        sql.push(" AND a.action = ").push_bind(action);
+    } else if is_by_actor {
+        let all = json_list(Action::ALL.iter().map(|action| action.as_str()));
+        sql.push(" AND a.action IN (SELECT value FROM json_each(").push_bind(all).push("))");
     }
     if let Some(from) = filter.from {
         sql.push(" AND a.at >= ").push_bind(from);
@@ -84,11 +91,15 @@ pub async fn audit(
 }
 
 /// Everyone in the audit, found by one index probe each.
-pub async fn actors(conn: &mut Conn, project: ProjectId, limit: i64) -> Result<Vec<String>> {
+pub async fn actors(
+    conn: &mut Conn,
+    project: Option<ProjectId>,
+    limit: i64,
+) -> Result<Vec<String>> {
     let sql = "WITH RECURSIVE actors (name) AS (
-                   SELECT MIN(actor) FROM audit WHERE project_id = $1
+                   SELECT MIN(actor) FROM audit WHERE project_id IS $1
                    UNION ALL
-                   SELECT (SELECT MIN(actor) FROM audit WHERE project_id = $1 AND actor > name)
+                   SELECT (SELECT MIN(actor) FROM audit WHERE project_id IS $1 AND actor > name)
                    FROM actors WHERE name IS NOT NULL)
                SELECT name FROM actors WHERE name IS NOT NULL LIMIT $2";
     Ok(sqlx::query_scalar(sql).bind(project).bind(limit).fetch_all(conn).await?)
