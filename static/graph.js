@@ -14,7 +14,7 @@ function startZoom(frame, svg) {
     const scale = pixelsPerUnit();
     // The server spaced the labels for one pixel a unit; a narrow screen shrinks them a little.
     frame.style.setProperty("--scale", String(Math.max(scale, Math.min(1, scale * 1.5))));
-    frame.dataset.level = String(Math.max(0, Math.min(4, Math.floor(Math.log2(scale * 1.05)))));
+    frame.dataset.level = String(Math.max(0, Math.min(4, Math.floor(Math.log2(scale * 1.15)))));
   };
   /** @type {(factor: number, at?: DOMPoint) => void} */
   const zoom = (factor, at = new DOMPoint(view.x + view.width / 2, view.y + view.height / 2)) => {

@@ -43,6 +43,15 @@ struct GraphPage<'a> {
     centre: Option<Entry>,
 }
 
+impl GraphPage<'_> {
+    /// Nodes whose labels show early are drawn last, so that no dot covers those.
+    fn drawing_order(&self) -> Vec<(usize, &Node)> {
+        let mut nodes: Vec<_> = self.nodes.iter().enumerate().collect();
+        nodes.sort_by_key(|(_, node)| std::cmp::Reverse(node.at.label_level));
+        nodes
+    }
+}
+
 pub async fn show(Member { munin, page, actor }: Member, Query(focus): Query<Focus>) -> Reply {
     let centre = match focus.around.as_str() {
         "" => None,

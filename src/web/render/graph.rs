@@ -147,10 +147,11 @@ fn fit(values: &mut [f32], extent: f32, margin: f32) {
 /// Hubs get their labels first, below the node or else above it. In a crowd, labels keep more
 /// distance, so that the shape stays visible.
 fn assign_labels(placed: &mut [Placed], label_lengths: &[usize], by_degree: &[usize]) {
-    let spacing = (placed.len() as f32 / 250.0).clamp(1.0, 3.0);
+    let crowd = (placed.len() as f32 / 250.0).min(3.0);
     let mut labelled: Vec<usize> = Vec::new();
     for level in 0..ZOOM_LEVELS {
         let zoom = f32::from(1_u8 << level);
+        let spacing = (crowd / zoom).max(1.2);
         for &node in by_degree {
             let at = placed[node];
             if at.label_level < ZOOM_LEVELS {
