@@ -21,7 +21,7 @@ use crate::entry::{Entry, FullEntry, limits, secrets};
 use crate::error::{Error, Result};
 use crate::store::{Conn, entries, imports};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// One entry for each section of a Markdown file.
     pub split: bool,

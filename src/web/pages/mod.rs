@@ -22,6 +22,7 @@ mod review;
 mod settings;
 mod tags;
 mod trace;
+mod transfer;
 mod trash;
 mod undo;
 mod usage;
@@ -79,4 +80,5 @@ pub(super) fn routes() -> Router<Web> {
         .route("/p/{project}/keys/{key}/trace.json", get(trace::download))
         .route("/p/{project}/members", get(members::show).post(members::change))
         .route("/p/{project}/settings", get(settings::show).post(settings::change))
+        .merge(transfer::routes())
 }

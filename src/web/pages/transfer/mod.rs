@@ -1,0 +1,216 @@
+//! Import by upload, with a preview, progress and a report; and export as a zip.
+
+mod report;
+mod uploads;
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::body::Body;
+use axum::extract::multipart::MultipartError;
+use axum::extract::{DefaultBodyLimit, Form, Multipart, Path, Query};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Redirect};
+use axum::routing::get;
+use axum::{Extension, Router};
+use serde::Deserialize;
+use tokio_util::io::ReaderStream;
+
+use self::uploads::{Files, Stage, Uploads};
+use crate::access::Role;
+use crate::error::Error;
+use crate::transfer::export;
+use crate::transfer::import::Options;
+use crate::transfer::limits::{MIB, UNPACKED_BYTES, UPLOAD_BYTES};
+use crate::web::paging::Paging;
+use crate::web::{Member, Page, Reply, Web};
+
+type Shared = Extension<Arc<Uploads>>;
+
+pub(super) fn routes() -> Router<Web> {
+    Router::new()
+        .route(
+            "/p/{project}/transfer",
+            get(show).post(receive).layer(DefaultBodyLimit::max(UPLOAD_BYTES)),
+        )
+        .route("/p/{project}/transfer/{upload}", get(show_upload).post(decide))
+        .route("/p/{project}/export.zip", get(download))
+        .layer(Extension(Arc::<Uploads>::default()))
+}
+
+#[derive(Template)]
+#[template(path = "transfer/start.html")]
+struct StartPage<'a> {
+    page: &'a Page,
+    /// The address of this user's last upload, while it is kept.
+    latest: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "transfer/progress.html")]
+struct ProgressPage<'a> {
+    page: &'a Page,
+    done: usize,
+    total: usize,
+}
+
+#[derive(Deserialize)]
+struct UploadPath {
+    upload: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Preview,
+    Import,
+    Discard,
+}
+
+#[derive(Deserialize)]
+struct Decision {
+    action: Action,
+    #[serde(default)]
+    split: bool,
+    #[serde(default)]
+    keep_links: bool,
+    #[serde(default)]
+    allow_secrets: bool,
+    #[serde(default)]
+    overwrite: bool,
+}
+
+#[derive(Deserialize)]
+struct Download {
+    #[serde(default)]
+    history: bool,
+}
+
+fn address(page: &Page, upload: &str) -> String {
+    page.at(&format!("/transfer/{upload}"))
+}
+
+async fn show(Member { page, actor, .. }: Member, Extension(uploads): Shared) -> Reply {
+    let latest = uploads.latest(&actor).map(|upload| address(&page, &upload.id));
+    page.show(&StartPage { page: &page, latest })
+}
+
+async fn receive(
+    Member { munin, mut page, actor }: Member,
+    Extension(uploads): Shared,
+    headers: HeaderMap,
+    form: Multipart,
+) -> Reply {
+    actor.require(Role::Write)?;
+    let length = headers
+        .get(header::CONTENT_LENGTH)
+        .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    let received = match length {
+        Some(length) if length > UPLOAD_BYTES => Err(StatusCode::PAYLOAD_TOO_LARGE),
+        _ => read_form(form).await.map_err(|error| error.status()),
+    };
+    let (status, problem) = match received {
+        Ok((files, _)) if files.is_empty() => {
+            (StatusCode::UNPROCESSABLE_ENTITY, page.t("transfer-no-files"))
+        }
+        Ok((files, options)) => {
+            let upload = uploads.preview(&munin, &actor, Arc::new(files), options).await?;
+            return Ok(Redirect::to(&address(&page, &upload.id)).into_response());
+        }
+        Err(status @ StatusCode::PAYLOAD_TOO_LARGE) => {
+            (status, page.t("transfer-too-large").with("n", UPLOAD_BYTES / MIB))
+        }
+        Err(status) => (status, page.t("transfer-broken-off")),
+    };
+    (page.status, page.problem) = (status, Some(problem.to_string()));
+    page.show(&StartPage { page: &page, latest: None })
+}
+
+async fn read_form(mut form: Multipart) -> Result<(Files, Options), MultipartError> {
+    let (mut files, mut options) = (Files::new(), Options::default());
+    while let Some(field) = form.next_field().await? {
+        // A form without a file still sends the field, with an empty name.
+        match field.file_name().filter(|name| !name.is_empty()).map(str::to_owned) {
+            Some(name) => files.push((name, field.bytes().await?)),
+            None => options.split |= field.name() == Some("split"),
+        }
+    }
+    Ok((files, options))
+}
+
+async fn show_upload(
+    Member { mut page, actor, .. }: Member,
+    Extension(uploads): Shared,
+    Path(path): Path<UploadPath>,
+    Query(filter): Query<report::Filter>,
+    Query(paging): Query<Paging>,
+) -> Reply {
+    actor.require(Role::Write)?;
+    let Some(upload) = uploads.find(&actor, &path.upload) else { return gone(page) };
+    match upload.stage() {
+        Stage::Previewed { report, .. } => {
+            report::show(&page, &upload, &report, true, &filter, paging)
+        }
+        Stage::Running(progress) => {
+            let (done, total) = progress.get();
+            page.show(&ProgressPage { page: &page, done, total })
+        }
+        Stage::Done(report) => report::show(&page, &upload, &report, false, &filter, paging),
+        Stage::Failed => {
+            (page.status, page.problem) =
+                (StatusCode::SERVICE_UNAVAILABLE, Some(page.t("transfer-failed").to_string()));
+            page.show(&StartPage { page: &page, latest: None })
+        }
+    }
+}
+
+async fn decide(
+    Member { munin, page, actor }: Member,
+    Extension(uploads): Shared,
+    Path(path): Path<UploadPath>,
+    Form(decision): Form<Decision>,
+) -> Reply {
+    actor.require(Role::Write)?;
+    let Some(mut upload) = uploads.find(&actor, &path.upload) else { return gone(page) };
+    let Decision { action, split, keep_links, allow_secrets, overwrite } = decision;
+    let options = Options { split, keep_links, allow_secrets, overwrite, collection: None };
+    match (action, upload.stage()) {
+        (Action::Discard, Stage::Previewed { .. }) => {
+            uploads.discard(&upload.id);
+            return page.done(&page.at("/transfer"), &page.t("transfer-discarded"));
+        }
+        (Action::Import, _) if options == upload.options => uploads.start(&upload, munin, actor),
+        // Nothing is imported with options that the person has not seen a preview of.
+        (_, Stage::Previewed { files, .. }) => {
+            upload = uploads.preview(&munin, &actor, files, options).await?;
+            return page.done(&address(&page, &upload.id), &page.t("transfer-preview-renewed"));
+        }
+        _ => {}
+    }
+    Ok(Redirect::to(&address(&page, &upload.id)).into_response())
+}
+
+fn gone(mut page: Page) -> Reply {
+    (page.status, page.problem) =
+        (StatusCode::NOT_FOUND, Some(page.t("transfer-gone").to_string()));
+    page.show(&StartPage { page: &page, latest: None })
+}
+
+async fn download(
+    Member { munin, actor, .. }: Member,
+    Extension(uploads): Shared,
+    Query(Download { history }): Query<Download>,
+) -> Reply {
+    let name = format!("munin-{}-{}.zip", actor.project().slug, munin.now().date());
+    let file = {
+        let _turn = uploads.turn().await;
+        export::to_zip(&munin, &actor, history).await?
+    };
+    let headers = [
+        (header::CONTENT_TYPE, "application/zip".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+        (header::CONTENT_LENGTH, file.metadata().map_err(Error::from)?.len().to_string()),
+    ];
+    Ok((headers, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file))))
+        .into_response())
+}
