@@ -268,7 +268,10 @@ fn clean_path(name: &str) -> Option<String> {
     let parts: Vec<&str> =
         name.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
     let is_absolute = name.starts_with(['/', '\\']) || parts.first()?.ends_with(':');
-    (!is_absolute && !parts.contains(&"..") && name.len() <= limits::PATH_BYTES)
+    (!is_absolute
+        && !parts.contains(&"..")
+        && name.len() <= limits::PATH_BYTES
+        && parts.len() <= limits::PATH_DEPTH)
         .then(|| compose(&parts.join("/")))
 }
 

@@ -15,7 +15,14 @@ pub const FRONT_MATTER_BYTES: usize = 64 * 1024;
 pub const RECORD_BYTES: usize = 8 * MIB;
 pub const NOTES: usize = 200_000;
 pub const PATH_BYTES: usize = 1_024;
+pub const PATH_DEPTH: usize = 32;
+/// One entry's history is one transaction, which other writers wait for.
+pub const VERSIONS: usize = 10_000;
+/// All kept front matter of one import. A table repeats its header for every row.
+pub const KEPT_BYTES: usize = 128 * MIB;
 pub const ALIASES: usize = 100;
 pub const AUTHOR_CHARS: usize = 100;
 /// A file with more is not what it was taken for.
 pub const PROBLEMS_PER_FILE: usize = 1_000;
+/// Beyond this, a file is given up at its first.
+pub const PROBLEMS: usize = 50_000;

@@ -81,10 +81,7 @@ pub enum Cause {
     BadArchive(String),
     #[error("It unpacks to over {} MiB or {} files. Unpack it and import the folder by command line.", limits::UNPACKED_BYTES / MIB, limits::ARCHIVE_FILES)]
     ArchiveTooLarge,
-    #[error(
-        "Its path leads out of the archive or is over {} bytes long. Rename it.",
-        limits::PATH_BYTES
-    )]
+    #[error("Its path leads out of the archive or is too long or too deep. Rename it.")]
     BadPath,
     #[error("Another file has the same name. Rename one, or pack their folders into a zip.")]
     SameName,
@@ -126,6 +123,8 @@ pub enum Cause {
     TooManyNotes,
     #[error("A newer Munin wrote it. Upgrade this one.")]
     NewerFormat,
+    #[error("It holds over {} versions. Remove the oldest lines.", limits::VERSIONS)]
+    TooManyVersions,
     #[error(
         "It holds what looks like a credential ({0}). Replace it with a placeholder, or pass --allow-secrets."
     )]

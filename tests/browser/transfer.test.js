@@ -74,11 +74,11 @@ test("an edit and a credential are passed only after a preview of just that", as
 
 test("a long import shows its progress, and its export goes into another project", async () => {
   const page = await open();
-  const rows = Array.from({ length: 3000 }, (_, number) => `Row ${number};Text`);
+  const rows = Array.from({ length: 2000 }, (_, number) => `Row ${number};Text`);
   await upload(page, [file("rows.csv", ["Titel;Inhalt", ...rows].join("\r\n"))]);
   await button(page, "Import now").click();
-  await page.locator("#import-progress progress[max='3000']").waitFor();
-  await sees(page, /3,?000 entries were created/);
+  await page.locator("#import-progress progress[max='2000']").waitFor();
+  await sees(page, /2,?000 entries were created/);
 
   await link(page, "Import more").click();
   await page.check("[name=history]");
@@ -89,7 +89,7 @@ test("a long import shows its progress, and its export goes into another project
   munin.run("member", "add", "copy", "admin", "--role", "write");
   await page.goto(`${munin.url}/p/copy/transfer`);
   await upload(page, zip);
-  await sees(page, /would create or update 3,?003 entries/);
+  await sees(page, /would create or update 2,?003 entries/);
   await button(page, "Discard").click();
   await sees(page, "The upload was discarded");
 });

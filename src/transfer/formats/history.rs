@@ -4,6 +4,7 @@ use super::fields::person;
 use super::{File, dates, json};
 use crate::entry::{Slug, Tags, Text, limits};
 use crate::transfer::bundle::HISTORY_FOLDER;
+use crate::transfer::limits::VERSIONS;
 use crate::transfer::note::{HistoryLine, PastVersion};
 use crate::transfer::report::{Cause, quotable};
 
@@ -15,6 +16,10 @@ pub fn history_path(path: &str) -> String {
 
 pub(super) fn read(text: &str, file: &mut File) -> Vec<PastVersion> {
     let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    if lines.clone().count() > VERSIONS {
+        file.complain(None, Cause::TooManyVersions);
+        return Vec::new();
+    }
     let versions: Result<_, _> =
         lines.map(|(line, number)| version(line).map_err(|cause| (number, cause))).collect();
     versions.unwrap_or_else(|(line, cause): (usize, _)| {

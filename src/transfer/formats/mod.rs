@@ -37,8 +37,10 @@ pub fn read(mut files: BTreeMap<String, (Format, Vec<u8>)>, split: bool) -> Read
     let histories: BTreeMap<_, _> =
         files.extract_if(.., |_, (format, _)| *format == Format::History).collect();
     let mut all = Reading::default();
+    let mut room =
+        Room { notes: limits::NOTES, kept_bytes: limits::KEPT_BYTES, problems: limits::PROBLEMS };
     for (path, (format, bytes)) in files {
-        let mut file = File::new(&path, limits::NOTES.saturating_sub(all.notes.len()));
+        let mut file = File::new(&path, &mut room);
         let text = decode(&bytes, &mut file);
         match format {
             Format::Markdown => markdown::read(&text, split, &mut file),
@@ -53,7 +55,7 @@ pub fn read(mut files: BTreeMap<String, (Format, Vec<u8>)>, split: bool) -> Read
             && note.facts.exact
         {
             // Versions cannot be added afterwards, so the entry waits until its history is whole.
-            let mut file = File::new(&history_path, 1);
+            let mut file = File::new(&history_path, &mut room);
             note.history = history::read(&decode(bytes, &mut file), &mut file);
             if !file.found.problems.is_empty() {
                 notes.clear();
@@ -65,18 +67,24 @@ pub fn read(mut files: BTreeMap<String, (Format, Vec<u8>)>, split: bool) -> Read
     all
 }
 
+/// What an import may still yield, so that small files cannot add up to any amount of memory.
+struct Room {
+    notes: usize,
+    kept_bytes: usize,
+    problems: usize,
+}
+
 /// Collects what one file yields.
 struct File<'a> {
     path: &'a str,
     found: Reading,
-    /// How many notes it may yield.
-    room: usize,
+    room: &'a mut Room,
     parts: FxHashSet<String>,
     is_abandoned: bool,
 }
 
 impl<'a> File<'a> {
-    fn new(path: &'a str, room: usize) -> Self {
+    fn new(path: &'a str, room: &'a mut Room) -> Self {
         Self {
             path,
             found: Reading::default(),
@@ -87,9 +95,10 @@ impl<'a> File<'a> {
     }
 
     fn complain(&mut self, line: impl Into<Option<usize>>, cause: impl Into<Cause>) {
-        if self.found.problems.len() >= limits::PROBLEMS_PER_FILE {
+        if self.found.problems.len() >= self.room.problems.clamp(1, limits::PROBLEMS_PER_FILE) {
             self.abandon(line.into(), Cause::TooManyProblems);
         } else {
+            self.room.problems = self.room.problems.saturating_sub(1);
             self.found.problems.push(Problem::new(self.path, line, cause));
         }
     }
@@ -104,10 +113,16 @@ impl<'a> File<'a> {
         if !note.facts.exact {
             note.text.title = one_name(&note.text.title);
         }
-        if self.found.notes.len() < self.room {
-            self.found.notes.push(note);
-        } else {
-            self.abandon(Some(note.line), Cause::TooManyNotes);
+        match (
+            self.room.notes.checked_sub(1),
+            self.room.kept_bytes.checked_sub(note.facts.kept.len()),
+        ) {
+            (None, _) => self.abandon(Some(note.line), Cause::TooManyNotes),
+            (_, None) => self.abandon(Some(note.line), Cause::TooLarge(limits::KEPT_BYTES)),
+            (Some(notes), Some(kept_bytes)) => {
+                (self.room.notes, self.room.kept_bytes) = (notes, kept_bytes);
+                self.found.notes.push(note);
+            }
         }
     }
 

@@ -29,10 +29,11 @@ pub(super) fn add(whole: &Note, body: &str, file: &mut File) -> bool {
     let Some(level) = headings.iter().map(|heading| heading.level).min() else { return false };
     headings.retain(|heading| heading.level == level);
 
-    let mut line = whole.line;
+    let (mut line, mut has_text) = (whole.line, false);
     let mut add =
         |name: &str, title: &str, (start, prose, end): (usize, usize, usize), facts: Facts| {
             if !body[prose..end].trim().is_empty() {
+                has_text = true;
                 match Text::new(
                     title,
                     format!("{}\n", body[start..end].trim_end()),
@@ -52,7 +53,7 @@ pub(super) fn add(whole: &Note, body: &str, file: &mut File) -> bool {
     for (index, Heading { title, range, .. }) in headings.iter().enumerate() {
         add(title, title, (range.start, range.end, start_of(index + 1)), shared.clone());
     }
-    true
+    has_text
 }
 
 /// Those of the document itself, not of a quote or a list in it.

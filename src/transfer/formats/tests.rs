@@ -161,6 +161,7 @@ fn a_file_splits_below_its_title() {
         notes.iter().map(|note| format!("{}:{}", note.source(), note.line)).collect();
     assert_eq!(places, ["CLAUDE.md#CLAUDE:1", "CLAUDE.md#Test:5", "CLAUDE.md#Test (2):15"]);
     check("CLAUDE.md", "# A\na\n# B\nb", &["A||# A\na\n", "B||# B\nb\n"], &[]);
+    check("CLAUDE.md", "# A\n# B", &["A||# A\n# B"], &[]);
     check("CLAUDE.md", "# Only\ntext", &["Only||# Only\ntext"], &[]);
 }
 
@@ -249,6 +250,20 @@ fn depth_and_size_are_refused_or_cost_nothing() {
     );
     check("a.md", "x".repeat(crate::entry::limits::CONTENT_BYTES + 1), &[], &["0 Refused"]);
 
+    let export = [
+        ("a.md", "---\nmunin_export: 1\n---\n".to_owned()),
+        (".history/a.jsonl", "{}\n".repeat(limits::VERSIONS + 1)),
+    ];
+    let reading = read(
+        export
+            .map(|(path, text)| (path.to_owned(), (Format::of(path).unwrap(), text.into())))
+            .into(),
+        false,
+    );
+    assert!(
+        reading.notes.is_empty() && matches!(reading.problems[0].cause, Cause::TooManyVersions)
+    );
+
     let laughs: String =
         (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     let notes = check("a.md", format!("---\na0: &a0 [x]\n{laughs}---\n"), &["a||"], &[]);
@@ -257,6 +272,22 @@ fn depth_and_size_are_refused_or_cost_nothing() {
     let problems = read_one("a.jsonl", "{}\n".repeat(5_000), false).problems;
     assert_eq!(problems.len(), limits::PROBLEMS_PER_FILE + 1);
     assert!(matches!(problems.last().unwrap().cause, Cause::TooManyProblems));
+}
+
+#[test]
+fn small_files_cannot_add_up_to_any_amount_of_memory() {
+    let mut room = Room { notes: 10, kept_bytes: 2_500, problems: 10 };
+    let mut file = File::new("a.csv", &mut room);
+    table::read(
+        &format!("title,content,{}\n{}", "x".repeat(1_000), "A,a,x\n".repeat(5)),
+        &mut file,
+    );
+    assert_eq!(file.found.notes.len(), 2);
+    assert!(matches!(&file.found.problems[..], [only] if matches!(only.cause, Cause::TooLarge(_))));
+
+    let files =
+        (0..200).map(|number| (format!("{number}.jsonl"), (Format::Json, b"1\n".repeat(1_000))));
+    assert!(read(files.collect(), false).problems.len() <= limits::PROBLEMS + 2 * 200);
 }
 
 const PIECES: &str = r#"(---\n|\n|\r|title|content|tags|date|aliases|munin_export: 1\n|"type":"entity"|"name":|"title":|"content":|title,content\n|: |[-#"'\[\]{},;:|>&*!\\ \tä€0x]|```|## ){0,40}"#;

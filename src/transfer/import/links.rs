@@ -11,10 +11,13 @@ use super::catalogue::Catalogue;
 use super::placement::Place;
 use crate::entry::links::{self, Link};
 use crate::entry::text::{one_line, title_key};
-use crate::entry::{EntryId, Slug};
+use crate::entry::{EntryId, Slug, limits};
 use crate::store::imports::CollectionId;
 use crate::transfer::bundle::Format;
 use crate::transfer::note::Note;
+
+/// How many parts of its path a link may name a far file by, short of all.
+const TAILS: usize = 4;
 
 /// A note of this import, or an entry of an earlier run.
 struct Target<'a> {
@@ -118,7 +121,9 @@ impl<'a> Index<'a> {
             .map(|(end, _)| &target.source[..end])
             .chain([&*target.source]);
         if let Some(path) = files.find(|file| is_markdown(file)).map(path_key) {
-            for tail in path.match_indices('/').map(|(at, _)| &path[at + 1..]).chain([&*path]) {
+            for tail in
+                path.rmatch_indices('/').map(|(at, _)| &path[at + 1..]).take(TAILS).chain([&*path])
+            {
                 self.by_tail.entry(tail.to_owned()).or_insert(target.slug);
             }
             self.by_path.entry(path).or_insert(target.slug);
@@ -212,7 +217,11 @@ impl<'a> Index<'a> {
         edits.sort_by_key(|(range, _)| range.start);
         let (mut rewritten, mut copied) = (String::with_capacity(content.len()), 0);
         for (range, link) in &edits {
-            if let Some(between) = content.get(copied..range.start) {
+            // Past the limit the note is refused, so growing further would only cost memory.
+            if let Some(between) = content
+                .get(copied..range.start)
+                .filter(|_| rewritten.len() <= limits::CONTENT_BYTES)
+            {
                 rewritten.extend([between, link]);
                 copied = range.end;
             }

@@ -187,6 +187,9 @@ fn explain(page: &Page, cause: &Cause) -> String {
         }
         Cause::TooManyProblems => page.t("transfer-cause-too-many-problems"),
         Cause::TooManyNotes => page.t("transfer-cause-too-many-notes").with("n", limits::NOTES),
+        Cause::TooManyVersions => {
+            page.t("transfer-cause-too-many-versions").with("n", limits::VERSIONS)
+        }
         Cause::NewerFormat => page.t("transfer-cause-newer-format"),
         Cause::Secret(kind) => page.t("transfer-cause-secret").with("kind", kind),
         Cause::Refused(error) => return failure::explain(page, error),
