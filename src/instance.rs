@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::data_dir::DataDir;
+use crate::data_dir::{DataDir, Lease};
 use crate::error::{Error, Result};
 use crate::memory::recorder::Recorder;
 use crate::metrics::Metrics;
 use crate::search::Search;
-use crate::store::{self, Store};
+use crate::store::Store;
 use crate::time::{Clock, Timestamp};
+use crate::upgrade;
 
 /// One open data folder. Clones share everything.
 #[derive(Clone)]
@@ -19,14 +20,13 @@ pub struct Munin {
     pub recorder: Arc<Recorder>,
     pub metrics: Arc<Metrics>,
     search: Option<Search>,
+    _lease: Arc<Lease>,
 }
 
 impl Munin {
     /// Opens and migrates an existing data folder. It is safe beside a running server.
-    pub async fn open(data: DataDir, clock: Clock) -> Result<Self> {
-        data.require()?;
-        let store = Store::open(&data.database()).await?;
-        store::schema::migrate(&store).await?;
+    pub async fn open(data: DataDir, clock: Clock) -> anyhow::Result<Self> {
+        let (store, lease) = upgrade::open(&data, clock.now()).await?;
         Ok(Self {
             store,
             clock,
@@ -34,6 +34,7 @@ impl Munin {
             recorder: Arc::default(),
             metrics: Arc::default(),
             search: None,
+            _lease: Arc::new(lease),
         })
     }
 

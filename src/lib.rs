@@ -5,6 +5,7 @@ pub mod backup;
 pub mod cli;
 pub mod connect;
 pub mod data_dir;
+pub mod doctor;
 pub mod entry;
 pub mod error;
 pub mod mcp;
@@ -18,6 +19,7 @@ pub mod transfer;
 pub mod web;
 
 mod instance;
+mod upgrade;
 
 pub use self::error::{Error, Result};
 pub use self::instance::Munin;

@@ -27,3 +27,15 @@ pub fn init(format: Format) {
     };
     tracing_subscriber::registry().with(levels).with(without_content).with(lines).init();
 }
+
+/// Other commands log only what their user must know, such as an upgrade of the database.
+pub fn init_for_command() {
+    let levels = EnvFilter::new("off,munin=warn,munin::upgrade=info");
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_ansi(false)
+        .without_time()
+        .with_level(false)
+        .with_target(false);
+    tracing_subscriber::registry().with(levels).with(lines).init();
+}

@@ -1,17 +1,23 @@
 //! The command line: arguments in, text out. Results go to stdout, everything else to stderr.
 
+mod backup;
 mod connect;
+mod doctor;
 mod export;
+mod health;
 mod import;
 mod key;
 mod logging;
 mod member;
 mod output;
 mod project;
+mod reindex;
+mod restore;
 mod semantic;
 mod serve;
 mod user;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -62,12 +68,29 @@ enum Command {
     Export(export::Args),
     /// Set up an agent's client in this repository
     Connect(connect::Args),
+    /// Write a verified copy of the database, also while the server runs
+    Backup(backup::Args),
+    /// Put a backup in the database's place; the server must be stopped
+    Restore(restore::Args),
+    /// Check database, index, permissions, disk space and the last backup
+    Doctor(doctor::Args),
+    /// Build the search index anew from the database
+    Reindex,
+    /// Ask the server on this machine whether it is ready, for health checks
+    Health(health::Args),
+    /// Print the script that completes munin's commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub async fn main() -> ExitCode {
     let cli = parse();
     let data = DataDir::new(cli.data);
-    let result = match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
+    let command = cli.command.unwrap_or(Command::Serve(Box::new(cli.serve)));
+    match &command {
+        Command::Serve(args) => logging::init(args.log_format),
+        _ => logging::init_for_command(),
+    }
+    let result = match command {
         Command::Serve(args) => serve::run(data, *args).await,
         Command::Project(args) => project::run(data, args).await,
         Command::Key(args) => key::run(data, args).await,
@@ -75,6 +98,12 @@ pub async fn main() -> ExitCode {
         Command::Member(args) => member::run(data, args).await,
         Command::Import(args) => import::run(data, args).await,
         Command::Export(args) => export::run(data, args).await,
+        Command::Backup(args) => backup::run(data, args).await,
+        Command::Restore(args) => restore::run(data, args).await,
+        Command::Doctor(args) => doctor::run(data, args).await,
+        Command::Reindex => reindex::run(data).await,
+        Command::Health(args) => health::run(args),
+        Command::Completions { shell } => completions(shell),
         Command::Connect(args) => connect::run(args),
     };
     match result {
@@ -112,8 +141,15 @@ fn parse() -> Cli {
     Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The generator panics where a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "munin", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
 async fn open(data: DataDir) -> anyhow::Result<Munin> {
-    Ok(Munin::open(data, Clock::default()).await?)
+    Munin::open(data, Clock::default()).await
 }
 
 /// Whoever can run the command line owns the data folder, and so is an admin of every project.

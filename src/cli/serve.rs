@@ -1,6 +1,7 @@
 //! `munin serve`
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use anyhow::Context;
 use tokio::net::TcpListener;
@@ -9,12 +10,14 @@ use super::{logging, semantic};
 use crate::Munin;
 use crate::access::{invitations, projects};
 use crate::data_dir::DataDir;
-use crate::server::{self, Server};
+use crate::server::{self, Server, Webhook};
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The address and port to listen on
-    #[arg(long, env = "MUNIN_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8420")]
+    #[arg(long, env = "MUNIN_LISTEN", value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
     listen: String,
 
     #[command(flatten)]
@@ -23,13 +26,30 @@ pub struct Args {
     #[command(flatten)]
     semantic: semantic::Args,
 
+    /// The folder for daily backups, best on another disk [default: backups/ in the data folder]
+    #[arg(long, env = "MUNIN_BACKUP_DIR", value_name = "DIR")]
+    backup_dir: Option<PathBuf>,
+
+    /// How many daily backups to keep; 0 makes none
+    #[arg(long, env = "MUNIN_BACKUP_KEEP", value_name = "N", default_value_t = 7)]
+    backup_keep: usize,
+
+    /// A Slack-compatible webhook that is told of entries that await review
+    #[arg(long, env = "MUNIN_WEBHOOK_URL", value_name = "URL", hide_env_values = true)]
+    webhook_url: Option<String>,
+
     /// The form of the log on stderr
     #[arg(long, env = "MUNIN_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
-    log_format: logging::Format,
+    pub log_format: logging::Format,
 }
 
 pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
-    logging::init(args.log_format);
+    let data = match args.backup_dir {
+        Some(folder) => data.with_backups(folder),
+        None => data,
+    };
+    // Not by clap, whose message would repeat the address, which is a secret.
+    let webhook = args.webhook_url.as_deref().map(Webhook::new).transpose()?;
     data.create()?;
     let _lock = data.try_lock()?.with_context(|| {
         format!("another Munin server is running on {}. Stop it, or give this one its own --data folder.", data.path().display())
@@ -42,6 +62,12 @@ pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
 
     let stop = stop_signal()?;
     let server = Server::start(munin.clone(), listener, args.server)?;
+    if args.backup_keep > 0 {
+        server.back_up_daily(args.backup_keep);
+    }
+    if let Some(webhook) = webhook {
+        server.announce_reviews(webhook);
+    }
     let greeting = greeting(&munin, &server).await?;
     tracing::info!(address = %server.address(), version = env!("CARGO_PKG_VERSION"), "listening");
     match args.log_format {

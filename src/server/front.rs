@@ -19,8 +19,11 @@ pub async fn enter(
     next: Next,
 ) -> Response {
     let mounted = strip_base(request.uri(), site.base_path());
-    let is_probe =
-        matches!(mounted.as_ref().unwrap_or(request.uri()).path(), "/healthz" | "/readyz");
+    // Monitors call a server by its address, and /metrics asks for a token of its own.
+    let is_probe = matches!(
+        mounted.as_ref().unwrap_or(request.uri()).path(),
+        "/healthz" | "/readyz" | "/metrics"
+    );
     if !is_probe && !site.allows_host(request.headers()) {
         let message = "Munin does not answer to this host name. Start it with --public-url (MUNIN_PUBLIC_URL) set to the address that you use.";
         return (

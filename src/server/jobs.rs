@@ -5,58 +5,86 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::Munin;
+use super::Webhook;
 use crate::error::Result;
 use crate::memory::upkeep;
+use crate::{Munin, backup};
 
-const FLUSH_RECORDS: Duration = Duration::from_millis(250);
-const AGE_ENTRIES: Duration = Duration::from_secs(30);
-const PRUNE_RECORDS: Duration = Duration::from_secs(3_600);
+struct Schedule {
+    /// In the log and in `/metrics`.
+    name: &'static str,
+    pause: Duration,
+    /// After each failure the pause doubles, up to this.
+    longest_pause: Duration,
+}
+
+const FLUSH_RECORDS: Schedule = Schedule::new("save_records", 250, 250);
+const AGE_ENTRIES: Schedule = Schedule::new("expire_and_purge", 30_000, 30_000);
+const PRUNE_RECORDS: Schedule = Schedule::new("prune_records", 3_600_000, 3_600_000);
+const BACK_UP: Schedule = Schedule::new("backup", 60_000, 3_600_000);
+const ANNOUNCE: Schedule = Schedule::new("webhook", 2_000, 600_000);
 
 pub fn spawn(munin: &Munin, tasks: &TaskTracker, stop: &CancellationToken) -> Result<()> {
     let (search, stop_following) = (munin.search()?.clone(), stop.clone());
     tasks.spawn(async move { search.follow(stop_following).await });
-    tasks.spawn(every(
-        FLUSH_RECORDS,
-        "saving usage records",
-        munin.clone(),
-        stop.clone(),
-        |munin| async move { munin.recorder.flush(&munin.store).await },
-    ));
-    tasks.spawn(every(
-        AGE_ENTRIES,
-        "expiry and purge",
-        munin.clone(),
-        stop.clone(),
-        |munin| async move { upkeep::age_entries(&munin).await },
-    ));
-    tasks.spawn(every(
-        PRUNE_RECORDS,
-        "pruning old records",
-        munin.clone(),
-        stop.clone(),
-        |munin| async move { upkeep::prune_all_records(&munin).await },
-    ));
+    tasks.spawn(FLUSH_RECORDS.run(munin.clone(), stop.clone(), |munin| async move {
+        Ok(munin.recorder.flush(&munin.store).await?)
+    }));
+    tasks.spawn(AGE_ENTRIES.run(munin.clone(), stop.clone(), |munin| async move {
+        Ok(upkeep::age_entries(&munin).await?)
+    }));
+    tasks.spawn(PRUNE_RECORDS.run(munin.clone(), stop.clone(), |munin| async move {
+        Ok(upkeep::prune_all_records(&munin).await?)
+    }));
     Ok(())
 }
 
-/// Runs `job` now and after each pause. Of a run of failures only the first is logged.
-async fn every<F: Future<Output = Result<()>>>(
-    pause: Duration,
-    name: &'static str,
-    munin: Munin,
-    stop: CancellationToken,
-    job: impl Fn(Munin) -> F,
-) {
-    let mut failing = false;
-    loop {
-        let result = job(munin.clone()).await;
-        if let (Err(error), false) = (&result, failing) {
-            tracing::warn!(job = name, cause = error.detail(), "a background job failed");
+pub async fn back_up(munin: Munin, keep: usize, stop: CancellationToken) {
+    let job = BACK_UP.run(munin, stop.clone(), |munin| async move {
+        if let Some(backup) = backup::daily(&munin, keep).await? {
+            tracing::info!(path = %backup.path.display(), bytes = backup.bytes, "backed up");
         }
-        failing = result.is_err();
-        if stop.run_until_cancelled(tokio::time::sleep(pause)).await.is_none() {
-            return;
+        Ok(())
+    });
+    // A large backup does not hold up a stop; the next start makes it.
+    stop.run_until_cancelled(job).await;
+}
+
+pub async fn announce(munin: Munin, webhook: Webhook, site_url: String, stop: CancellationToken) {
+    let (webhook, site_url) = (&webhook, &site_url);
+    ANNOUNCE
+        .run(munin, stop, |munin| async move { webhook.announce(&munin, site_url).await })
+        .await;
+}
+
+impl Schedule {
+    const fn new(name: &'static str, pause_ms: u64, longest_pause_ms: u64) -> Self {
+        Self {
+            name,
+            pause: Duration::from_millis(pause_ms),
+            longest_pause: Duration::from_millis(longest_pause_ms),
+        }
+    }
+
+    /// Runs `job` now and after each pause. A failure is logged unless it repeats the last one.
+    async fn run<F>(self, munin: Munin, stop: CancellationToken, job: impl Fn(Munin) -> F)
+    where
+        F: Future<Output = anyhow::Result<()>>,
+    {
+        let (mut pause, mut last_cause) = (self.pause, None);
+        loop {
+            let cause = job(munin.clone()).await.err().map(|error| format!("{error:#}"));
+            if let Some(cause) = &cause {
+                munin.metrics.job_failed(self.name);
+                if last_cause.as_ref() != Some(cause) {
+                    tracing::warn!(job = self.name, cause, "a background job failed");
+                }
+            }
+            pause = if cause.is_some() { self.longest_pause.min(pause * 2) } else { self.pause };
+            last_cause = cause;
+            if stop.run_until_cancelled(tokio::time::sleep(pause)).await.is_none() {
+                return;
+            }
         }
     }
 }

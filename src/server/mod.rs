@@ -3,16 +3,17 @@
 mod connections;
 mod front;
 mod jobs;
+mod monitoring;
 mod site;
+mod stall;
+mod webhook;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::State;
-use axum::http::StatusCode;
-use axum::routing::get;
+use axum::middleware::from_fn_with_state;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -21,6 +22,7 @@ use tower::Layer;
 use tower_http::catch_panic::CatchPanicLayer;
 
 pub use self::site::{Peer, PublicUrl, Site};
+pub use self::webhook::Webhook;
 use crate::error::Result;
 use crate::{Munin, mcp, web};
 
@@ -40,11 +42,20 @@ pub struct Options {
     /// Requests a second for each key, after a burst of five seconds' worth; 0 for no limit
     #[arg(long, env = "MUNIN_RATE_LIMIT", value_name = "N", default_value_t = mcp::DEFAULT_RATE_LIMIT)]
     pub rate_limit: u32,
+
+    /// Serve /metrics to whoever sends this bearer token
+    #[arg(long, env = "MUNIN_METRICS_TOKEN", value_name = "TOKEN", hide_env_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub metrics_token: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { public_url: None, trusted_proxy: Vec::new(), rate_limit: mcp::DEFAULT_RATE_LIMIT }
+        Self {
+            public_url: None,
+            trusted_proxy: Vec::new(),
+            rate_limit: mcp::DEFAULT_RATE_LIMIT,
+            metrics_token: None,
+        }
     }
 }
 
@@ -62,21 +73,35 @@ impl Server {
     pub fn start(munin: Munin, listener: TcpListener, options: Options) -> Result<Self> {
         let address = listener.local_addr()?;
         let site = Arc::new(Site::new(address, options.public_url, options.trusted_proxy));
-        let routes = Router::new()
-            .route("/healthz", get(async || "ok\n"))
-            .route("/readyz", get(ready).with_state(munin.clone()))
+        let routes = monitoring::router(munin.clone(), options.metrics_token.as_deref())
             .merge(mcp::router(munin.clone(), Arc::clone(&site), options.rate_limit))
             .merge(web::router(munin.clone(), Arc::clone(&site)))
-            .layer(CatchPanicLayer::new());
+            .layer(CatchPanicLayer::new())
+            .layer(axum::middleware::from_fn(monitoring::name_route));
         // Around the router, not in it, since it changes the path that is routed.
+        let entered = from_fn_with_state(Arc::clone(&site), front::enter).layer(routes);
         let app = Router::new().fallback_service(
-            axum::middleware::from_fn_with_state(Arc::clone(&site), front::enter).layer(routes),
+            from_fn_with_state(Arc::clone(&munin.metrics), monitoring::measure).layer(entered),
         );
 
         let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
         jobs::spawn(&munin, &tasks, &stop)?;
-        tasks.spawn(connections::accept(listener, app, stop.clone()));
+        tasks.spawn(connections::accept(listener, app, connections::PATIENCE, stop.clone()));
         Ok(Self { munin, site, address, stop, tasks })
+    }
+
+    /// Keeps the newest `keep`.
+    pub fn back_up_daily(&self, keep: usize) {
+        self.tasks.spawn(jobs::back_up(self.munin.clone(), keep, self.stop.clone()));
+    }
+
+    pub fn announce_reviews(&self, webhook: Webhook) {
+        self.tasks.spawn(jobs::announce(
+            self.munin.clone(),
+            webhook,
+            self.site.url(),
+            self.stop.clone(),
+        ));
     }
 
     pub fn site(&self) -> &Site {
@@ -105,18 +130,5 @@ impl Server {
             );
         }
         tokio::time::timeout(GRACE, munin.store.close()).await.ok();
-    }
-}
-
-/// Ready means that the database answers and a search would not have to wait for a rebuild.
-async fn ready(State(munin): State<Munin>) -> (StatusCode, String) {
-    const TOLERATED_LAG: i64 = 1_000;
-    match async { munin.search()?.lag().await }.await {
-        Ok(..=TOLERATED_LAG) => (StatusCode::OK, "ready\n".to_owned()),
-        Ok(lag) => (StatusCode::SERVICE_UNAVAILABLE, format!("indexing: {lag} changes to go\n")),
-        Err(error) => {
-            tracing::error!(cause = error.detail(), "not ready");
-            (StatusCode::SERVICE_UNAVAILABLE, format!("{error}; the log has the cause\n"))
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! All SQL, one file for each concept. Every function takes a connection, so that a use case
 //! decides what shares a transaction.
 
+pub mod announcements;
 pub mod audit;
 pub mod changes;
 pub mod entries;
@@ -17,6 +18,7 @@ pub mod schema;
 pub mod sessions;
 pub mod slugs;
 pub mod snapshot;
+pub mod succession;
 pub mod tags;
 pub mod titles;
 pub mod trace;
@@ -29,8 +31,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use sqlx::pool::PoolConnection;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Sqlite, SqlitePool};
+use sqlx::sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{Sqlite, SqlitePool};
 
 use crate::error::Result;
 
@@ -51,10 +53,7 @@ pub struct Store {
 impl Store {
     /// Opens the database as it is; [`schema`] brings it up to date.
     pub async fn open(file: &Path) -> Result<Self> {
-        let options = SqliteConnectOptions::new()
-            .filename(file)
-            .busy_timeout(PATIENCE)
-            .disable_statement_logging();
+        let options = snapshot::options(file)?;
         let pool = |connections| {
             SqlitePoolOptions::new()
                 .max_connections(connections)

@@ -1,1 +1,129 @@
+//! A database as a whole file: looking at it without changing it, checking it and copying it.
 
+use std::path::{Path, PathBuf};
+
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Connection};
+
+use super::{Conn, PATIENCE};
+use crate::error::{Error, Result};
+
+/// The file that SQLite keeps beside a database; `suffix` is `-wal`, `-shm` or `-journal`.
+pub fn companion(file: &Path, suffix: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// SQLite would read a relative path that starts with `file:` as a URI.
+pub(super) fn options(file: &Path) -> Result<SqliteConnectOptions> {
+    let options = SqliteConnectOptions::new().filename(std::path::absolute(file)?);
+    Ok(options.busy_timeout(PATIENCE).disable_statement_logging())
+}
+
+pub(super) fn name_in_sql(file: &Path) -> Result<String> {
+    let name = std::path::absolute(file)?.into_os_string().into_string();
+    name.map_err(|_| Error::unavailable("the path is not valid UTF-8"))
+}
+
+/// Reads a file that nobody is about to open, and leaves it and its folder as they are.
+pub async fn inspect(file: &Path) -> Result<Conn> {
+    // Only a writer can roll back what a crash left in a journal.
+    if companion(file, "-journal").exists() {
+        return edit(file).await;
+    }
+    // Without a WAL nobody has it open, and merely read-only access would create one.
+    let is_closed = !companion(file, "-wal").exists();
+    Ok(options(file)?.read_only(true).immutable(is_closed).connect().await?)
+}
+
+/// Reads a database that is in use. Unlike the pool's readers, it may [`copy`].
+pub async fn follow(file: &Path) -> Result<Conn> {
+    Ok(options(file)?.read_only(true).connect().await?)
+}
+
+/// Opens a file for writing, in the journal mode that it has.
+pub async fn edit(file: &Path) -> Result<Conn> {
+    Ok(options(file)?.connect().await?)
+}
+
+/// Unlike dropping, this waits until the file is let go.
+pub async fn close(conn: Conn) -> Result<()> {
+    Ok(conn.close().await?)
+}
+
+/// Writes the database as of one moment into the empty file `target`. Writers do not wait for it.
+pub async fn copy(conn: &mut Conn, target: &Path) -> Result<()> {
+    sqlx::query("VACUUM INTO $1").bind(name_in_sql(target)?).execute(conn).await?;
+    Ok(())
+}
+
+/// About the size of a copy.
+pub async fn used_bytes(conn: &mut Conn) -> Result<u64> {
+    let sql = "SELECT (page_count - freelist_count) * page_size
+               FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+    Ok(sqlx::query_scalar(sql).fetch_one(conn).await?)
+}
+
+/// Reads every page, and fails with the first fault.
+pub async fn check_structure(conn: &mut Conn) -> Result<()> {
+    let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(conn).await?;
+    match verdict.lines().last() {
+        Some("ok") => Ok(()),
+        fault => Err(Error::unavailable(fault.unwrap_or("the integrity check gave no answer"))),
+    }
+}
+
+/// What holds after every transaction and no longer holds, in words.
+pub async fn broken_rules(conn: &mut Conn) -> Result<Vec<String>> {
+    const RULES: [(&str, &str); 4] = [
+        ("rows that refer to a missing row", "SELECT COUNT(*) FROM pragma_foreign_key_check"),
+        (
+            "entries with a gap in their history",
+            "SELECT COUNT(*) FROM entries e
+             WHERE e.version <> (SELECT COUNT(*) FROM versions v WHERE v.entry_id = e.id)",
+        ),
+        (
+            "entries that their slug does not lead to",
+            "SELECT COUNT(*) FROM entries e WHERE NOT EXISTS
+             (SELECT 1 FROM slugs s WHERE s.project_id = e.project_id AND s.slug = e.slug AND s.entry_id = e.id)",
+        ),
+        (
+            "entries that the index would never learn of",
+            "SELECT COUNT(*) FROM entries e WHERE NOT EXISTS
+             (SELECT 1 FROM changes c, meta m WHERE c.entry_id = e.id AND c.number <= m.last_change)",
+        ),
+    ];
+    let mut broken = Vec::new();
+    for (what, sql) in RULES {
+        let count: i64 = sqlx::query_scalar(sql).fetch_one(&mut *conn).await?;
+        if count > 0 {
+            broken.push(format!("{what}: {count}"));
+        }
+    }
+    Ok(broken)
+}
+
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct Census {
+    pub instance: i64,
+    pub projects: i64,
+    /// Without the trash.
+    pub entries: i64,
+}
+
+impl std::fmt::Display for Census {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let entries = if self.entries == 1 { "entry" } else { "entries" };
+        let projects = if self.projects == 1 { "project" } else { "projects" };
+        write!(f, "{} {entries} in {} {projects}", self.entries, self.projects)
+    }
+}
+
+/// Works on every format since the first.
+pub async fn census(conn: &mut Conn) -> Result<Census> {
+    let sql = "SELECT instance, (SELECT COUNT(*) FROM projects) AS projects,
+                      (SELECT COALESCE(SUM(entries), 0) FROM tag_counts WHERE tag = '') AS entries
+               FROM meta";
+    Ok(sqlx::query_as(sql).fetch_one(conn).await?)
+}

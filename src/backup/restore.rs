@@ -1,0 +1,165 @@
+//! Putting a backup in the database's place. Entries go back in time; who has access does not.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::staging::Staging;
+use super::{copy, plain, time_in_name, verify};
+use crate::data_dir::{DataDir, create_private_dir, sync_dir};
+use crate::store::snapshot::{self, Census, companion};
+use crate::store::{Conn, schema, succession};
+use crate::time::Timestamp;
+
+#[derive(Debug)]
+pub struct Restored {
+    pub census: Census,
+    /// Where the replaced database is now.
+    pub kept: Option<PathBuf>,
+    pub access: Access,
+}
+
+/// Where users, passwords, members and keys came from.
+#[derive(Debug)]
+pub enum Access {
+    /// They are as they were before the restore.
+    Current {
+        /// Projects that only the backup holds. Their keys are revoked and their members removed.
+        closed_projects: Vec<String>,
+        /// Text was erased after the backup, and is back.
+        erased_since: bool,
+    },
+    /// From the backup, because of what this says.
+    OfBackup(String),
+}
+
+/// Nothing changes until the new database is complete; then one rename puts it in place.
+pub async fn restore(
+    data: &DataDir,
+    file: &Path,
+    with_old_access: bool,
+    now: Timestamp,
+) -> Result<Restored> {
+    let lock_out_server = || {
+        data.try_lock()?.with_context(|| {
+            format!(
+                "a Munin server is running on {}. Stop it, then restore.",
+                data.path().display()
+            )
+        })
+    };
+    let database = data.database();
+    let mut server = None;
+    if data.path().exists() {
+        data.require_owner()?;
+        server = Some(lock_out_server()?);
+    }
+    ensure!(
+        file.canonicalize().ok().is_none_or(|file| Some(file) != database.canonicalize().ok()),
+        "{} is the database itself. Name a backup; daily ones are in {}.",
+        file.display(),
+        data.backups().display()
+    );
+    let census = verify(file)
+        .await
+        .with_context(|| format!("nothing was restored from {}", file.display()))?;
+    data.create_folder()?;
+    let _server = server.map_or_else(lock_out_server, Ok)?;
+    let turn = data.turn().await?;
+    let _lease = turn.sole_lease()?.with_context(|| {
+        format!(
+            "another munin command is using {}. Let it finish, then restore.",
+            data.path().display()
+        )
+    })?;
+
+    let prepared = async {
+        let staging = Staging::beside(&database)?;
+        let mut source = snapshot::inspect(file).await.map_err(plain)?;
+        copy(&mut source, &staging).await?;
+        snapshot::close(source).await?;
+        let mut conn = snapshot::edit(&staging.file()).await.map_err(plain)?;
+        schema::migrate(&mut conn).await.map_err(plain)?;
+        succession::begin_anew(&mut conn).await.map_err(plain)?;
+        let access = if with_old_access {
+            Access::OfBackup("--old-access was given".to_owned())
+        } else if holds_data(&database) {
+            inherit_access(&mut conn, &database, now).await.unwrap_or_else(|error| {
+                Access::OfBackup(format!(
+                    "the replaced database is unreadable ({})",
+                    error.detail()
+                ))
+            })
+        } else {
+            Access::OfBackup("there was no database to compare with".to_owned())
+        };
+        snapshot::close(conn).await?;
+        File::options().write(true).open(staging.file())?.sync_all()?;
+        let kept = set_aside(data, now).context("the present database could not be kept")?;
+        anyhow::Ok((staging, kept, access))
+    };
+    let (staging, kept, access) = prepared.await.context("nothing was restored")?;
+    staging.publish(&database)?;
+    // The new epoch has made the index void already; this only frees its space.
+    fs::remove_dir_all(data.index()).ok();
+    Ok(Restored { census, kept, access })
+}
+
+async fn inherit_access(conn: &mut Conn, replaced: &Path, now: Timestamp) -> crate::Result<Access> {
+    succession::attach(conn, replaced).await?;
+    // First, so that it holds even where the rest cannot be read.
+    succession::copy_revocations(conn).await?;
+    let kinship = succession::kinship(conn).await?;
+    if !kinship.same_instance {
+        return Ok(Access::OfBackup("the replaced database was another instance's".to_owned()));
+    }
+    let changed = succession::access_changed_since(conn).await;
+    let mut closed_projects = Vec::new();
+    // With an unreadable audit, the safe guess is that it did change.
+    if !matches!(changed, Ok(false)) {
+        closed_projects = succession::copy_access(conn, now).await?;
+        if changed.is_ok() {
+            succession::copy_access_audit(conn).await?;
+        }
+    }
+    Ok(Access::Current { closed_projects, erased_since: kinship.erased_since })
+}
+
+fn holds_data(file: &Path) -> bool {
+    file.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// Gives the database a second name, so that the folder is never without one. Reading it has
+/// folded its WAL in; one that is still there must not meet the new database.
+fn set_aside(data: &DataDir, now: Timestamp) -> io::Result<Option<PathBuf>> {
+    let (database, folder) = (data.database(), data.replaced());
+    let mut kept = None;
+    if holds_data(&database) || holds_data(&companion(&database, "-wal")) {
+        create_private_dir(&folder)?;
+        let name =
+            |second| folder.join(format!("munin-{}.db", time_in_name(now.plus_seconds(second))));
+        let path = (0..).map(name).find(|path| !path.exists()).unwrap_or_default();
+        if database.exists() && fs::hard_link(&database, &path).is_err() {
+            fs::copy(&database, &path)?;
+            File::options().write(true).open(&path)?.sync_all()?;
+        }
+        kept = Some(path);
+    }
+    for suffix in ["-wal", "-journal", "-shm"] {
+        let file = companion(&database, suffix);
+        match &kept {
+            Some(kept) if suffix != "-shm" && holds_data(&file) => {
+                fs::rename(file, companion(kept, suffix))?
+            }
+            _ if file.exists() => fs::remove_file(file)?,
+            _ => {}
+        }
+    }
+    if kept.is_some() {
+        sync_dir(&folder)?;
+    }
+    sync_dir(data.path())?;
+    Ok(kept)
+}

@@ -1,0 +1,114 @@
+//! The data folder and what lies in it.
+
+mod files;
+mod locks;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use self::files::{create_private_dir, open_private_file, share_owner, sync_dir};
+pub use self::locks::{Lease, ServerLock, Turn};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct DataDir {
+    path: PathBuf,
+    backups: PathBuf,
+}
+
+impl DataDir {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self { backups: path.join("backups"), path }
+    }
+
+    pub fn with_backups(self, backups: PathBuf) -> Self {
+        Self { backups, ..self }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.path.join("munin.db")
+    }
+
+    pub fn index(&self) -> PathBuf {
+        self.path.join("index")
+    }
+
+    /// Where Munin's own backups go.
+    pub fn backups(&self) -> &Path {
+        &self.backups
+    }
+
+    pub fn backup_note(&self) -> PathBuf {
+        self.path.join("last-backup.json")
+    }
+
+    /// Where a restore keeps the database that it replaces.
+    pub fn replaced(&self) -> PathBuf {
+        self.path.join("replaced")
+    }
+
+    /// With its WAL.
+    pub fn database_bytes(&self) -> u64 {
+        let files = ["munin.db", "munin.db-wal"].map(|name| self.path.join(name).metadata());
+        files.into_iter().flatten().map(|file| file.len()).sum()
+    }
+
+    /// Makes the folder and an empty database, where they are missing.
+    pub fn create(&self) -> Result<()> {
+        self.create_folder()?;
+        // Closing a second handle on an open database would drop SQLite's locks.
+        if !self.database().exists() {
+            let file = open_private_file(&self.database())
+                .map_err(|cause| self.unusable(format_args!("cannot be written: {cause}")))?;
+            share_owner(&file, &self.path);
+        }
+        Ok(())
+    }
+
+    pub fn create_folder(&self) -> Result<()> {
+        create_private_dir(&self.path)
+            .map_err(|cause| self.unusable(format_args!("cannot be created: {cause}")))?;
+        // An empty folder was made for Munin. One that holds other things is not its to close.
+        if fs::read_dir(&self.path).is_ok_and(|mut entries| entries.next().is_none()) {
+            files::make_private(&self.path);
+        }
+        Ok(())
+    }
+
+    pub fn require(&self) -> Result<()> {
+        match self.database().try_exists() {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(self.unusable("holds no munin.db (`munin project create` makes one)")),
+            Err(cause) => Err(self.unusable(format_args!("cannot be read: {cause}"))),
+        }
+    }
+
+    /// For work that makes new files: root's would lock the service's own user out.
+    pub fn require_owner(&self) -> Result<()> {
+        match files::other_owner(&self.path) {
+            None => Ok(()),
+            Some(uid) => Err(Error::misuse(
+                "--data",
+                format!(
+                    "names the folder {}, whose owner could not use files that root makes. Run this as that user: sudo -u '#{uid}' munin …",
+                    self.path.display()
+                ),
+            )),
+        }
+    }
+
+    fn unusable(&self, why: impl std::fmt::Display) -> Error {
+        let path = self.path.display();
+        Error::misuse(
+            "--data",
+            format!(
+                "names the folder {path}, which {why}. Name another with --data or MUNIN_DATA."
+            ),
+        )
+    }
+}

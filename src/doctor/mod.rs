@@ -1,0 +1,175 @@
+//! Checks of a data folder. They change nothing, and work beside a running server.
+
+mod permissions;
+
+use indicatif::HumanBytes;
+use serde::Serialize;
+use tokio::task::spawn_blocking;
+
+use crate::backup::{self, Latest};
+use crate::data_dir::DataDir;
+use crate::store::changes::{self, Position};
+use crate::store::schema::Standing;
+use crate::store::snapshot;
+use crate::time::Timestamp;
+use crate::{search, upgrade};
+
+/// Below this, a large write or the WAL's growth can fail.
+const SCARCE_BYTES: u64 = 32 << 20;
+const BACKUP_OVERDUE_DAYS: i64 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Ok,
+    Warning,
+    Problem,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub level: Level,
+    pub found: String,
+    pub mend: Option<String>,
+}
+
+impl Finding {
+    fn ok(found: impl Into<String>) -> Self {
+        Self { level: Level::Ok, found: found.into(), mend: None }
+    }
+
+    fn warning(found: impl Into<String>, mend: impl Into<String>) -> Self {
+        Self { level: Level::Warning, found: found.into(), mend: Some(mend.into()) }
+    }
+
+    fn problem(found: impl Into<String>, mend: impl Into<String>) -> Self {
+        Self { level: Level::Problem, ..Self::warning(found, mend) }
+    }
+}
+
+/// Each check's name, and what it found.
+pub async fn examine(
+    data: &DataDir,
+    now: Timestamp,
+) -> anyhow::Result<[(&'static str, Finding); 5]> {
+    data.require()?;
+    let (database, position) = database(data).await.unwrap_or_else(|error| {
+        let found = format!("{error:#}");
+        // The refusals of `upgrade` go on to say how to mend them.
+        let (found, mend) =
+            found.split_once(". ").unwrap_or((&found, "Run this as the folder's owner."));
+        (Finding::problem(found, mend), None)
+    });
+    Ok([
+        ("database", database),
+        ("index", index(data, position).await),
+        ("permissions", permissions::check(data)),
+        ("disk", disk(data)),
+        ("backup", last_backup(data, now).await),
+    ])
+}
+
+async fn database(data: &DataDir) -> anyhow::Result<(Finding, Option<Position>)> {
+    let turn = data.turn().await?;
+    let (standing, _lease) = (upgrade::standing(data, &turn).await?, turn.lease()?);
+    drop(turn);
+    if standing == Standing::Empty {
+        let mend = "If it held data, put a backup in its place with `munin restore FILE`.";
+        return Ok((Finding::problem("munin.db is empty", mend), None));
+    }
+    let check = async {
+        let mut conn = snapshot::follow(&data.database()).await?;
+        snapshot::check_structure(&mut conn).await?;
+        let census = snapshot::census(&mut conn).await?;
+        if standing == Standing::Older {
+            let mend = "Start this release's server: it makes a backup and upgrades the database.";
+            return Ok((
+                Finding::warning(format!("{census}, in an older release's format"), mend),
+                None,
+            ));
+        }
+        let broken = snapshot::broken_rules(&mut conn).await?;
+        if !broken.is_empty() {
+            return Err(crate::Error::unavailable(broken.join("; ")));
+        }
+        let found = format!("{census}, {}, every page checked", HumanBytes(data.database_bytes()));
+        Ok((Finding::ok(found), Some(changes::position(&mut conn).await?)))
+    };
+    Ok(check.await.unwrap_or_else(|error: crate::Error| {
+        let mend = "Stop the server and run `munin restore FILE` with the last good backup. To save newer entries, try `munin export` first.";
+        (Finding::problem(format!("munin.db is damaged ({})", error.detail()), mend), None)
+    }))
+}
+
+async fn index(data: &DataDir, database: Option<Position>) -> Finding {
+    const REBUILD: &str = "Restart the server, which rebuilds it, or stop it and run `munin reindex`. No entry is lost.";
+    let Some(database) = database else {
+        return Finding::warning("not checked", "See to the database first.");
+    };
+    if !data.index().exists() {
+        return Finding::ok("none yet; the server builds it, or `munin reindex` does");
+    }
+    // A running server may be ahead of `database` by now, and may replace files while they are read.
+    let any_change = Position { last_change: i64::MAX, ..database };
+    for _ in 0..3 {
+        let path = data.index();
+        match spawn_blocking(move || search::inspect(path, any_change)).await {
+            Ok(Ok(Some(held))) if held >= database.last_change => {
+                return Finding::ok("level with the database");
+            }
+            Ok(Ok(Some(held))) => {
+                let lag = database.last_change - held;
+                return Finding::ok(format!(
+                    "behind by {lag} of {} changes; the server catches up by itself",
+                    database.last_change
+                ));
+            }
+            Ok(Ok(None)) => {
+                return Finding::warning("made for another database or by another release", REBUILD);
+            }
+            _ => tokio::time::sleep(std::time::Duration::from_millis(100)).await,
+        }
+    }
+    Finding::problem("damaged", REBUILD)
+}
+
+fn disk(data: &DataDir) -> Finding {
+    let mend = "Free some space, or keep fewer backups here (--backup-keep, --backup-dir).";
+    let free = match fs4::available_space(data.path()) {
+        Ok(free) => free,
+        Err(error) => {
+            return Finding::warning(format!("free space unknown ({error})"), "Check it with `df`.");
+        }
+    };
+    if free < SCARCE_BYTES {
+        Finding::problem(format!("only {} free; writes may fail", HumanBytes(free)), mend)
+    } else if free < 2 * data.database_bytes() + SCARCE_BYTES {
+        Finding::warning(
+            format!("{} free, too little for a backup and an upgrade", HumanBytes(free)),
+            mend,
+        )
+    } else {
+        Finding::ok(format!("{} free", HumanBytes(free)))
+    }
+}
+
+async fn last_backup(data: &DataDir, now: Timestamp) -> Finding {
+    const MEND: &str =
+        "Run `munin backup FILE`. A running server makes one a day; its log says why if it cannot.";
+    let Some(Latest { at, path }) = Latest::load(data) else {
+        return Finding::warning("none has been made", MEND);
+    };
+    let (name, days) = (path.display(), now.day() - at.day());
+    let is_overdue = now > at.plus_days(BACKUP_OVERDUE_DAYS);
+    // Such as a file that was named relative to another mount, or was moved off the machine.
+    if !path.exists() {
+        return Finding::warning(format!("the last one, of {at}, is no longer at {name}"), MEND);
+    }
+    match backup::verify(&path).await {
+        Err(error) => Finding::problem(format!("{name} cannot be used: {error:#}"), MEND),
+        Ok(_) if is_overdue => {
+            Finding::warning(format!("the last one is {days} days old: {name}"), MEND)
+        }
+        Ok(_) => Finding::ok(format!("{at}, verified again: {name}")),
+    }
+}

@@ -1,0 +1,54 @@
+//! Whether the data files are their owner's alone.
+
+use super::Finding;
+use crate::data_dir::DataDir;
+
+#[cfg(unix)]
+pub fn check(data: &DataDir) -> Finding {
+    use std::os::unix::fs::MetadataExt;
+
+    let folder = format!("'{}'", data.path().display().to_string().replace('\'', r"'\''"));
+    let mend = format!("chmod -R go= {folder}");
+    let (Ok(top), Ok(database)) = (data.path().metadata(), data.database().metadata()) else {
+        return Finding::problem("the folder cannot be read", "Run this as the folder's owner.");
+    };
+    let is_open = |file: &std::fs::Metadata| file.mode() & 0o077 != 0;
+    // A volume's top folder is often root's, and is then no guide to who runs Munin.
+    let owner = if top.uid() == 0 { database.uid() } else { top.uid() };
+    let files = walkdir::WalkDir::new(data.path()).min_depth(1).sort_by_file_name().into_iter();
+    for entry in files.filter_entry(|entry| entry.file_name() != "lost+found").flatten() {
+        let (Ok(file), name) = (entry.metadata(), entry.path().display()) else { continue };
+        if file.uid() != owner {
+            let found = format!("{name} belongs to user {}, the rest to user {owner}", file.uid());
+            return Finding::problem(found, format!("chown -R {owner} {folder}"));
+        }
+        // What lies in a private folder is private too.
+        if entry.depth() == 1 && !file.is_symlink() && is_open(&file) {
+            return Finding::problem(
+                format!("{name} is open to other users (mode {:o})", file.mode() & 0o777),
+                mend,
+            );
+        }
+    }
+    if database.mode() & 0o600 != 0o600 {
+        Finding::problem("munin.db is not writable", format!("chmod -R u+rwX {folder}"))
+    } else if is_open(&top) {
+        Finding::warning(
+            format!(
+                "the folder is open to other users (mode {:o}); its files are not",
+                top.mode() & 0o777
+            ),
+            mend,
+        )
+    } else {
+        Finding::ok("private to their owner")
+    }
+}
+
+#[cfg(not(unix))]
+pub fn check(_: &DataDir) -> Finding {
+    Finding::warning(
+        "not checked on this system",
+        "Limit the data folder to the account that runs Munin.",
+    )
+}

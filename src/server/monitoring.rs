@@ -1,0 +1,97 @@
+//! The addresses for machines: `/healthz`, `/readyz` and `/metrics`.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+
+use crate::Munin;
+use crate::access::token::Token;
+use crate::backup::Latest;
+use crate::metrics::Metrics;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub fn router(munin: Munin, metrics_token: Option<&str>) -> Router {
+    // Comparing hashes takes the same time however much of a guess is right.
+    let token_hash = metrics_token.map(|token| Token::presented(token.trim()).hash());
+    Router::new()
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(|State(munin), headers| metrics(munin, token_hash, headers)))
+        .with_state(munin)
+}
+
+/// Ready means that the database answers and a search would not have to wait for a rebuild.
+async fn ready(State(munin): State<Munin>) -> (StatusCode, String) {
+    const TOLERATED_LAG: i64 = 1_000;
+    match lag(&munin).await {
+        Ok(..=TOLERATED_LAG) => (StatusCode::OK, "ready\n".to_owned()),
+        Ok(lag) => (StatusCode::SERVICE_UNAVAILABLE, format!("indexing: {lag} changes to go\n")),
+        Err(error) => {
+            tracing::error!(cause = error.detail(), "not ready");
+            (StatusCode::SERVICE_UNAVAILABLE, format!("{error}; the log has the cause\n"))
+        }
+    }
+}
+
+async fn lag(munin: &Munin) -> crate::Result<i64> {
+    munin.search()?.lag().await
+}
+
+async fn metrics(munin: Munin, token_hash: Option<String>, headers: HeaderMap) -> Response {
+    let Some(token_hash) = token_hash else {
+        let message = "Metrics are off. Start Munin with --metrics-token (MUNIN_METRICS_TOKEN).\n";
+        return (StatusCode::NOT_FOUND, message).into_response();
+    };
+    let presented = (headers.get(header::AUTHORIZATION))
+        .and_then(|value| value.to_str().ok()?.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    if presented.is_none_or(|(_, token)| Token::presented(token.trim()).hash() != token_hash) {
+        let message = "Send the value of --metrics-token as `Authorization: Bearer TOKEN`.\n";
+        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], message)
+            .into_response();
+    }
+
+    // The counters matter most while the database fails, so a gauge then keeps its last value.
+    let (metrics, data) = (&munin.metrics, &munin.data);
+    if let Ok(lag) = lag(&munin).await {
+        metrics.index_lag.set(lag);
+    }
+    if let Ok(free) = fs4::available_space(data.path()) {
+        metrics.free_bytes.set(free.cast_signed());
+    }
+    metrics.database_bytes.set(data.database_bytes().cast_signed());
+    metrics.last_backup.set(Latest::load(data).map_or(0, |latest| latest.at.to_jiff().as_second()));
+    match metrics.render() {
+        Ok(text) => ([(header::CONTENT_TYPE, OPEN_METRICS)], text).into_response(),
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
+}
+
+/// Runs inside the router, and tells [`measure`] which route answered.
+pub async fn name_route(route: Option<MatchedPath>, request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    if let Some(route) = route {
+        response.extensions_mut().insert(route);
+    }
+    response
+}
+
+/// Runs outermost, so that it also counts what is refused before routing.
+pub async fn measure(
+    State(metrics): State<Arc<Metrics>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let started = Instant::now();
+    let response = next.run(request).await;
+    let route = response.extensions().get().map_or("other", MatchedPath::as_str);
+    metrics.request(route, response.status().as_u16(), started.elapsed());
+    response
+}
