@@ -20,9 +20,11 @@ mod user;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use parking_lot::Mutex;
 
 use crate::Munin;
 use crate::access::{Actor, projects};
@@ -106,6 +108,7 @@ pub async fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
         Command::Connect(args) => connect::run(args),
     };
+    close_all().await;
     match result {
         Ok(()) => ExitCode::SUCCESS,
         // `munin key list | head` is no failure.
@@ -148,8 +151,21 @@ fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     Ok(std::io::stdout().write_all(&script)?)
 }
 
+/// What [`open`] has opened, for [`close_all`].
+static OPENED: Mutex<Vec<Munin>> = Mutex::new(Vec::new());
+
+/// Closing folds the WAL in, so that with no server running `munin.db` alone holds everything.
+async fn close_all() {
+    let opened = std::mem::take(&mut *OPENED.lock());
+    for munin in opened {
+        tokio::time::timeout(Duration::from_secs(5), munin.store.close()).await.ok();
+    }
+}
+
 async fn open(data: DataDir) -> anyhow::Result<Munin> {
-    Munin::open(data, Clock::default()).await
+    let munin = Munin::open(data, Clock::default()).await?;
+    OPENED.lock().push(munin.clone());
+    Ok(munin)
 }
 
 /// Whoever can run the command line owns the data folder, and so is an admin of every project.

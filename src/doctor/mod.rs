@@ -125,7 +125,10 @@ async fn index(data: &DataDir, database: Option<Position>) -> Finding {
                 ));
             }
             Ok(Ok(None)) => {
-                return Finding::warning("made for another database or by another release", REBUILD);
+                return Finding::warning(
+                    "made for another database or by another release",
+                    REBUILD,
+                );
             }
             _ => tokio::time::sleep(std::time::Duration::from_millis(100)).await,
         }
@@ -138,7 +141,10 @@ fn disk(data: &DataDir) -> Finding {
     let free = match fs4::available_space(data.path()) {
         Ok(free) => free,
         Err(error) => {
-            return Finding::warning(format!("free space unknown ({error})"), "Check it with `df`.");
+            return Finding::warning(
+                format!("free space unknown ({error})"),
+                "Check it with `df`.",
+            );
         }
     };
     if free < SCARCE_BYTES {

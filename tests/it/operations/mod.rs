@@ -1,1 +1,16 @@
+//! Running Munin: backups, upgrades, the server's edges, and faults. Most of it drives the real
+//! binary. `MUNIN_TEST_LONG=1` selects the long form of the fault tests.
 
+mod backup;
+mod clients;
+mod crashes;
+mod damaged_index;
+mod doctor;
+#[cfg(target_os = "linux")]
+mod full_disk;
+mod helpers;
+mod monitoring;
+mod restore;
+mod serving;
+mod upgrade;
+mod webhook;

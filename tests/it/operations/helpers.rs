@@ -1,0 +1,120 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use munin::store::snapshot;
+use serde_json::{Value, json};
+use sqlx::AssertSqlSafe;
+
+use crate::support::Installation;
+
+pub fn is_long() -> bool {
+    std::env::var_os("MUNIN_TEST_LONG").is_some()
+}
+
+/// Waits for what happens in the background. The limit only keeps a failure from hanging.
+pub async fn eventually(what: &str, mut is_so: impl AsyncFnMut() -> bool) {
+    let wait = async {
+        while !is_so().await {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    assert!(
+        tokio::time::timeout(Duration::from_secs(120), wait).await.is_ok(),
+        "never happened: {what}"
+    );
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is missing from: {text}");
+    }
+}
+
+pub fn http() -> reqwest::Client {
+    reqwest::Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none())
+        .build()
+        .unwrap()
+}
+
+pub fn tool_call(tool: &str, arguments: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
+}
+
+/// The HTTP answer to a `list` with this key.
+pub async fn knock(url: &str, key: &str) -> reqwest::Response {
+    let request = http().post(format!("{url}/mcp")).bearer_auth(key.trim());
+    request.json(&tool_call("list", json!({}))).send().await.unwrap()
+}
+
+pub fn database(munin: &Installation) -> PathBuf {
+    munin.data().join("munin.db")
+}
+
+/// Runs SQL on a database file, and returns the text in the first column.
+pub async fn sql(file: &Path, sql: &str) -> Vec<String> {
+    let mut conn = snapshot::edit(file).await.unwrap();
+    let rows = sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(&mut conn).await.unwrap();
+    snapshot::close(conn).await.unwrap();
+    rows
+}
+
+/// Stdout and stderr of a command that must succeed.
+#[track_caller]
+pub fn said(munin: &Installation, args: &[&str]) -> String {
+    let output = munin.command(args).output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(output.status.success(), "{args:?}: {text}");
+    text
+}
+
+/// What `munin doctor` finds, by check. Its exit code must agree.
+pub fn findings(munin: &Installation) -> BTreeMap<String, Value> {
+    let output = munin.command(&["doctor", "--json"]).output().unwrap();
+    let rows: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(output.status.success(), rows.iter().all(|row| row["level"] != "problem"));
+    assert!(rows.iter().all(|row| (row["level"] == "ok") == row["mend"].is_null()));
+    rows.into_iter().map(|row| (row["check"].as_str().unwrap().to_owned(), row)).collect()
+}
+
+/// Sorted; none if there is no such folder.
+pub fn names(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten();
+    let mut names: Vec<String> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+pub fn change_bytes(file: &Path, change: impl FnOnce(&mut Vec<u8>)) {
+    let mut bytes = std::fs::read(file).unwrap();
+    change(&mut bytes);
+    std::fs::write(file, bytes).unwrap();
+}
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: u64) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (mixed ^ (mixed >> 31)) % bound
+    }
+}
+
+/// A word that shares next to nothing with that of any other text, so a search tells them apart.
+pub fn word_for(text: &str) -> String {
+    let digest = munin::entry::text::digest(text);
+    let letter = |digit: char| b"bcdfghjklmpqvwxz"[digit.to_digit(16).unwrap() as usize] as char;
+    digest.chars().take(16).map(letter).collect()
+}
+
+pub async fn sql_in_new_file(file: &Path, statement: &str) {
+    std::fs::write(file, "").unwrap();
+    sql(file, statement).await;
+}

@@ -1,0 +1,59 @@
+use munin::backup;
+use munin::server::Options;
+use serde_json::json;
+
+use super::helpers::*;
+use crate::support::TestApp;
+
+async fn scrape(app: &TestApp, token: &str) -> (u16, String) {
+    let response =
+        http().get(format!("{}/metrics", app.url)).bearer_auth(token).send().await.unwrap();
+    (response.status().as_u16(), response.text().await.unwrap())
+}
+
+#[tokio::test]
+async fn metrics_are_off_unless_asked_for() {
+    let app = TestApp::start().await;
+    let (status, text) = scrape(&app, &app.agent("agent").await.key).await;
+    assert_eq!(status, 404);
+    assert_mentions(&text, &["--metrics-token"]);
+}
+
+#[tokio::test]
+async fn metrics_need_their_token_and_count_without_naming() {
+    let app = TestApp::with_options(Options {
+        metrics_token: Some("sesame".into()),
+        ..Options::default()
+    })
+    .await;
+    let agent = app.agent("geheimagent").await;
+    agent.create("Geheimtitel", "Geheimtext").await;
+    agent.remember(json!({"title": "Geheimtitel", "content": "neu", "expected_version": 7})).await;
+    agent.recall("Geheimtext").await;
+    for path in ["/p/team/e/geheimtitel", "/geheim"] {
+        http().get(format!("{}{path}", app.url)).send().await.unwrap();
+    }
+    for wrong in ["", "sesam", &agent.key] {
+        assert_eq!(scrape(&app, wrong).await.0, 401);
+    }
+    assert_mentions(&scrape(&app, "sesame").await.1, &["munin_last_backup_timestamp_seconds 0\n"]);
+    backup::daily(&app.munin, 1).await.unwrap();
+
+    let (status, text) = scrape(&app, "sesame").await;
+    assert_eq!(status, 200);
+    let made = backup::Latest::load(&app.munin.data).unwrap().at.to_jiff().as_second();
+    assert_mentions(
+        &text,
+        &[
+            "munin_http_requests_total{route=\"/metrics\",status=\"401\"} 3\n",
+            "munin_http_request_duration_seconds_count{route=\"/mcp\"}",
+            "munin_tool_calls_total{tool=\"remember\",outcome=\"created\"} 1\n",
+            "munin_tool_call_duration_seconds_count{tool=\"recall\"} 1\n",
+            "munin_refusals_total{cause=\"version_conflict\"} 1\n",
+            "munin_refusals_total{cause=\"unauthorized\"} 3\n",
+            "munin_index_lag_changes 0\n",
+            &format!("munin_last_backup_timestamp_seconds {made}\n"),
+        ],
+    );
+    assert!(!text.to_lowercase().contains("geheim") && !text.contains("team"), "{text}");
+}

@@ -1,0 +1,128 @@
+use std::fs;
+use std::process::Stdio;
+
+use munin::data_dir::DataDir;
+use munin::store::schema::{self, MIGRATOR, Standing};
+use munin::store::snapshot;
+
+use super::helpers::*;
+use crate::support::Installation;
+
+pub const FROM_THE_FUTURE: &str =
+    "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+     VALUES (9999, 'from the future', 1, x'00', 0)";
+
+/// A data folder whose database has had the first migration only.
+async fn older() -> Installation {
+    let munin = Installation::new();
+    DataDir::new(munin.data()).create().unwrap();
+    let mut conn = snapshot::edit(&database(&munin)).await.unwrap();
+    MIGRATOR.run_direct(Some(1), &mut conn, false).await.unwrap();
+    snapshot::close(conn).await.unwrap();
+    sql(
+        &database(&munin),
+        "INSERT INTO projects (slug, name, created_at) VALUES ('team', 'Team', 1)",
+    )
+    .await;
+    munin
+}
+
+async fn standing(file: &std::path::Path) -> Standing {
+    schema::standing(&mut snapshot::inspect(file).await.unwrap()).await.unwrap()
+}
+
+#[tokio::test]
+async fn a_newer_database_is_refused_untouched() {
+    for mode in ["delete", "wal"] {
+        let (munin, _) = Installation::with_team();
+        sql(&database(&munin), FROM_THE_FUTURE).await;
+        sql(&database(&munin), &format!("PRAGMA journal_mode = {mode}")).await;
+        let before = (fs::read(database(&munin)).unwrap(), names(&munin.data()));
+        for args in [
+            &["serve", "--listen", "127.0.0.1:0"][..],
+            &["project", "create", "x"],
+            &["backup", "a.db"],
+            &["reindex"],
+        ] {
+            assert_mentions(&munin.fail(args), &["newer Munin", "untouched"]);
+        }
+        assert_mentions(
+            &findings(&munin)["database"].to_string(),
+            &["problem", "newer Munin", "Install"],
+        );
+        let files = names(&munin.data()).into_iter().filter(|name| name != "server.lock");
+        assert!((fs::read(database(&munin)).unwrap(), files.collect()) == before, "{mode}");
+    }
+}
+
+#[tokio::test]
+async fn another_programs_database_is_refused_untouched() {
+    let munin = Installation::new();
+    fs::create_dir(munin.data()).unwrap();
+    sql_in_new_file(&database(&munin), "CREATE TABLE recipes (name TEXT)").await;
+    let before = fs::read(database(&munin)).unwrap();
+    assert_mentions(
+        &munin.fail(&["project", "create", "team"]),
+        &["not made by a release of Munin"],
+    );
+    assert!(fs::read(database(&munin)).unwrap() == before);
+}
+
+#[tokio::test]
+async fn an_older_database_is_backed_up_before_it_is_upgraded() {
+    let munin = older().await;
+    assert_eq!(findings(&munin)["database"]["level"], "warning");
+    munin.run(&["backup", "a.db"]);
+    assert_eq!(standing(&database(&munin)).await, Standing::Older);
+
+    let folder = munin.data().join("backups");
+    fs::write(&folder, "").unwrap();
+    assert_mentions(&munin.fail(&["project", "list"]), &["was not upgraded"]);
+    assert_eq!(standing(&database(&munin)).await, Standing::Older);
+    fs::remove_file(&folder).unwrap();
+
+    assert_mentions(&said(&munin, &["project", "list"]), &["team", "upgrading", "before-upgrade-"]);
+    assert_eq!(standing(&database(&munin)).await, Standing::Current);
+    let backup = folder.join(&names(&folder)[0]);
+    assert_eq!(standing(&backup).await, Standing::Older);
+
+    // The way back from a release that is newer still.
+    sql(&database(&munin), FROM_THE_FUTURE).await;
+    assert!(!said(&munin, &["restore", backup.to_str().unwrap()]).contains("warning"));
+    assert_mentions(&munin.run(&["project", "list"]), &["team"]);
+}
+
+#[tokio::test]
+async fn nothing_is_upgraded_under_an_older_server() {
+    let munin = older().await;
+    let data = DataDir::new(munin.data());
+    let older_servers = data.turn().await.unwrap().lease().unwrap();
+    assert_mentions(&munin.fail(&["project", "list"]), &["in use by an older Munin", "Restart"]);
+    assert_eq!(standing(&database(&munin)).await, Standing::Older);
+    munin.run(&["backup", "a.db"]);
+    drop(older_servers);
+    munin.run(&["project", "list"]);
+}
+
+#[tokio::test]
+async fn commands_that_start_at_once_migrate_once() {
+    for (munin, backups) in [(Installation::new(), 0), (older().await, 1)] {
+        let start = |slug| {
+            munin
+                .command(&["project", "create", slug])
+                .stdout(Stdio::null())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap()
+        };
+        for command in ["a", "b", "c", "d", "e", "f"].map(start) {
+            let output = command.wait_with_output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        }
+        assert_eq!(
+            sql(&database(&munin), "SELECT slug FROM projects WHERE slug <> 'team'").await.len(),
+            6
+        );
+        assert_eq!(names(&munin.data().join("backups")).len(), backups);
+    }
+}
