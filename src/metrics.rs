@@ -21,6 +21,7 @@ pub struct Metrics {
     refusals: Family<Labels<1>, Counter>,
     job_failures: Family<Labels<1>, Counter>,
     pub index_lag: Gauge,
+    pub embedding_backlog: Gauge,
     pub last_backup: Gauge,
     pub database_bytes: Gauge,
     pub free_bytes: Gauge,
@@ -63,6 +64,11 @@ impl Default for Metrics {
             refusals: plain(r, "refusals", "Requests and calls that were turned down"),
             job_failures: plain(r, "job_failures", "Failed runs of background jobs"),
             index_lag: plain(r, "index_lag_changes", "Changes that the index has yet to read"),
+            embedding_backlog: plain(
+                r,
+                "embedding_backlog_entries",
+                "Entries that search by meaning has yet to read",
+            ),
             last_backup: plain(
                 r,
                 "last_backup_timestamp_seconds",

@@ -63,6 +63,9 @@ async fn metrics(munin: Munin, token_hash: Option<String>, headers: HeaderMap) -
     if let Ok(lag) = lag(&munin).await {
         metrics.index_lag.set(lag);
     }
+    if let Ok(search) = munin.search() {
+        metrics.embedding_backlog.set(search.embedding_progress(None).1.cast_signed());
+    }
     if let Ok(free) = fs4::available_space(data.path()) {
         metrics.free_bytes.set(free.cast_signed());
     }

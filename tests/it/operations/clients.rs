@@ -80,7 +80,7 @@ async fn a_write_that_is_dropped_at_any_step_blocks_no_other() {
     for steps in 1.. {
         let title = format!("step-{steps}");
         let request = Remember {
-            title: title.clone(),
+            title: Some(title.clone()),
             content: word_for(&title),
             force: true,
             ..Remember::default()

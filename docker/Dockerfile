@@ -1,0 +1,26 @@
+# Build from the repository's root: docker build -f docker/Dockerfile -t munin .
+FROM rust:1.95-bookworm AS build
+WORKDIR /src
+COPY . .
+RUN --mount=type=cache,target=/usr/local/cargo/registry \
+    --mount=type=cache,target=/src/target \
+    cargo install --locked --path . --root /out --target-dir /src/target
+
+FROM debian:bookworm-slim
+# The certificates are for the webhook and for the model that --semantic downloads.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --home-dir /data --no-create-home --shell /usr/sbin/nologin munin \
+    && install -d -o munin -g munin -m 0700 /data /backups
+COPY --from=build /out/bin/munin /usr/local/bin/munin
+ENV MUNIN_DATA=/data \
+    MUNIN_LISTEN=0.0.0.0:8420 \
+    HF_HOME=/data/models
+USER 10001:10001
+WORKDIR /data
+VOLUME /data
+EXPOSE 8420
+HEALTHCHECK --interval=30s --timeout=10s --start-period=5m CMD ["munin", "health"]
+ENTRYPOINT ["munin"]
+CMD ["serve"]
