@@ -7,9 +7,9 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo install --locked --path . --root /out --target-dir /src/target
 
 FROM debian:bookworm-slim
-# The certificates are for the webhook and for the model that --semantic downloads.
+# Certificates for the webhook and the model of --semantic; time zones for the pages.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates \
+    && apt-get install -y --no-install-recommends ca-certificates tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /data --no-create-home --shell /usr/sbin/nologin munin \
     && install -d -o munin -g munin -m 0700 /data /backups

@@ -3,7 +3,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use munin::Munin;
-use munin::access::{Actor, keys, projects};
+use munin::access::login::{self, Throttle};
+use munin::access::token::Token;
+use munin::access::users::{self, Steward};
+use munin::access::{Actor, Role, invitations, keys, members, projects, sessions};
 use munin::data_dir::DataDir;
 use munin::time::Clock;
 
@@ -103,6 +106,7 @@ async fn a_drill_under_write_load_returns_to_one_moment() {
     }
     agent.create("Danach", "Neuanfang").await;
     assert_eq!(agent.find("Neuanfang").await, ["danach"]);
+    server.terminate().await;
     assert!(findings(&munin).values().all(|finding| finding["level"] == "ok"));
 }
 
@@ -133,6 +137,52 @@ async fn revoked_and_rotated_keys_stay_dead_and_new_ones_alive() {
 
     assert_mentions(&said(&munin, &["restore", "a.db", "--old-access"]), &["warning"]);
     assert_eq!(statuses(&munin, keys).await, [200, 200, 401, 200, 401]);
+}
+
+async fn log_in(open: &Munin, name: &str, password: &str) -> Option<Token> {
+    login::log_in(open, &Throttle::default(), [127, 0, 0, 1].into(), name, password).await.unwrap().ok()
+}
+
+#[tokio::test]
+async fn removed_users_old_roles_passwords_sessions_and_links_do_not_come_back() {
+    const OLD: &str = "the old password";
+    const NEW: &str = "the new password";
+    let ((munin, _), operator) = (Installation::with_team(), Steward::operator());
+    let (session, link) = as_admin(&munin, async |open, admin| {
+        for name in ["admin", "deposed", "demoted", "excluded", "removed"] {
+            users::create(open, &operator, name, OLD, matches!(name, "admin" | "deposed")).await.unwrap();
+        }
+        for name in ["demoted", "excluded", "removed"] {
+            members::set_role(open, admin, name, Some(Role::Write)).await.unwrap();
+        }
+        (log_in(open, "demoted", OLD).await.unwrap(), invitations::invite(open, admin, Role::Admin, "").await.unwrap())
+    })
+    .await;
+    let owned = munin.run(&["key", "create", "team", "laptop", "--role", "write", "--owner", "removed"]);
+    munin.run(&["backup", "a.db"]);
+    as_admin(&munin, async |open, admin| {
+        users::set_password(open, &operator, "admin", NEW).await.unwrap();
+        users::set_admin(open, &operator, "deposed", false).await.unwrap();
+        members::set_role(open, admin, "demoted", Some(Role::Read)).await.unwrap();
+        members::set_role(open, admin, "excluded", None).await.unwrap();
+        users::remove(open, &operator, "removed").await.unwrap();
+        users::create(open, &operator, "joined", NEW, false).await.unwrap();
+        members::set_role(open, admin, "joined", Some(Role::Write)).await.unwrap();
+    })
+    .await;
+
+    munin.run(&["restore", "a.db"]);
+    let rights = "SELECT name || ' ' || is_admin || ' ' || COALESCE(role, '-')
+                  FROM users LEFT JOIN members ON user_id = id ORDER BY name";
+    assert_eq!(sql(&database(&munin), rights).await, ["admin 1 -", "demoted 0 read", "deposed 0 -", "excluded 0 -", "joined 0 write"]);
+    assert_eq!(statuses(&munin, [&owned]).await, [401]);
+    as_admin(&munin, async |open, _| {
+        assert!(log_in(open, "admin", OLD).await.is_none());
+        assert!(log_in(open, "admin", NEW).await.is_some());
+        assert!(sessions::user(open, &session).await.unwrap().is_none());
+        assert!(invitations::find(open, &link).await.unwrap().is_none());
+    })
+    .await;
 }
 
 #[tokio::test]
