@@ -34,6 +34,7 @@ compose=(docker compose)
 if ! docker compose version >/dev/null 2>&1; then
     # Debian 12's docker-compose is version 1, which predates these files' format.
     if ! command -v docker-compose >/dev/null; then
+        command -v micromamba >/dev/null || { echo "Install Docker Compose 2, or micromamba to fetch it." >&2; exit 1; }
         micromamba create --yes --quiet --prefix "$scratch/compose" --channel conda-forge docker-compose
     fi
     compose=("$(PATH=$PATH:$scratch/compose/bin command -v docker-compose)")
