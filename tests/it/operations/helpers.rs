@@ -2,6 +2,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use munin::Munin;
+use munin::access::login::{self, Throttle};
+use munin::access::token::Token;
 use munin::store::snapshot;
 use serde_json::{Value, json};
 use sqlx::AssertSqlSafe;
@@ -117,4 +120,9 @@ pub fn word_for(text: &str) -> String {
 pub async fn sql_in_new_file(file: &Path, statement: &str) {
     std::fs::write(file, "").unwrap();
     sql(file, statement).await;
+}
+
+/// The session, if the password is right.
+pub async fn log_in(open: &Munin, name: &str, password: &str) -> Option<Token> {
+    login::log_in(open, &Throttle::default(), [127, 0, 0, 1].into(), name, password).await.unwrap().ok()
 }

@@ -6,6 +6,7 @@ mod clients;
 mod crashes;
 mod damaged_index;
 mod doctor;
+mod fixture;
 #[cfg(target_os = "linux")]
 mod full_disk;
 mod helpers;

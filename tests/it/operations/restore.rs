@@ -3,8 +3,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use munin::Munin;
-use munin::access::login::{self, Throttle};
-use munin::access::token::Token;
 use munin::access::users::{self, Steward};
 use munin::access::{Actor, Role, invitations, keys, members, projects, sessions};
 use munin::data_dir::DataDir;
@@ -137,10 +135,6 @@ async fn revoked_and_rotated_keys_stay_dead_and_new_ones_alive() {
 
     assert_mentions(&said(&munin, &["restore", "a.db", "--old-access"]), &["warning"]);
     assert_eq!(statuses(&munin, keys).await, [200, 200, 401, 200, 401]);
-}
-
-async fn log_in(open: &Munin, name: &str, password: &str) -> Option<Token> {
-    login::log_in(open, &Throttle::default(), [127, 0, 0, 1].into(), name, password).await.unwrap().ok()
 }
 
 #[tokio::test]
