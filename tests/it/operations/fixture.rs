@@ -27,10 +27,12 @@ const VERSIONS: [&str; 2] = [
     "Freitags nie.",
     "---\nFreitags nie: erst [[Größe ändern]], dann `deploy/run.sh`.\r\nC:\\Temp 部署 [[fehlt]]\n",
 ];
-const NOTE: &str = "---\ntitle: Importiert\ncreated: 2020-02-29\nstatus: accepted\n---\nAus einem Ordner.\n";
+const NOTE: &str =
+    "---\ntitle: Importiert\ncreated: 2020-02-29\nstatus: accepted\n---\nAus einem Ordner.\n";
 
 async fn tables(file: &Path) -> Vec<String> {
-    sql(file, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '_sqlx*'").await
+    sql(file, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '_sqlx*'")
+        .await
 }
 
 async fn count(file: &Path, table: &str) -> u32 {
@@ -40,14 +42,25 @@ async fn count(file: &Path, table: &str) -> u32 {
 fn import_note(installation: &Installation, data: &Path) -> Value {
     fs::create_dir_all(installation.path().join("notes")).unwrap();
     fs::write(installation.path().join("notes/importiert.md"), NOTE).unwrap();
-    let args = ["--data", data.to_str().unwrap(), "import", "team", "notes", "--collection", "notes", "--json"];
+    let args = [
+        "--data",
+        data.to_str().unwrap(),
+        "import",
+        "team",
+        "notes",
+        "--collection",
+        "notes",
+        "--json",
+    ];
     serde_json::from_str(&installation.run(&args)).unwrap()
 }
 
 #[tokio::test]
 #[ignore = "writes the file that MUNIN_TEST_FIXTURE names"]
 async fn write_fixture() {
-    let target = PathBuf::from(std::env::var_os("MUNIN_TEST_FIXTURE").expect("MUNIN_TEST_FIXTURE names the file"));
+    let target = PathBuf::from(
+        std::env::var_os("MUNIN_TEST_FIXTURE").expect("MUNIN_TEST_FIXTURE names the file"),
+    );
     let app = TestApp::start().await;
     let (munin, admin, operator) = (&app.munin, &app.person, Steward::operator());
     users::create(munin, &operator, "admin", PASSWORD, true).await.unwrap();
@@ -62,7 +75,9 @@ async fn write_fixture() {
 
     let agent = app.agent("agent").await;
     agent.create("Größe ändern", "Das Volume wächst mit lvextend.").await;
-    agent.remember(json!({"title": "Deployment", "content": VERSIONS[0], "tags": ["betrieb"]})).await;
+    agent
+        .remember(json!({"title": "Deployment", "content": VERSIONS[0], "tags": ["betrieb"]}))
+        .await;
     app.curate("deployment").await;
     agent.remember(json!({"title": "Deployment", "content": VERSIONS[1], "override_curated": true, "reason": "ergänzt"})).await;
     app.curate("groesse-aendern").await;
@@ -71,7 +86,9 @@ async fn write_fixture() {
     agent.forget("altlast").await;
     agent.create("Alter Weg", "Per FTP.").await;
     agent.remember(json!({"title": "Neues Verfahren", "content": "Per Pipeline.", "supersedes": "alter-weg", "expires": "2099-01-01"})).await;
-    agent.remember(json!({"title": "Deployment", "content": "Zu spät.", "expected_version": 1})).await;
+    agent
+        .remember(json!({"title": "Deployment", "content": "Zu spät.", "expected_version": 1}))
+        .await;
     agent.get("deployment").await;
     agent.recall("lvextend").await;
     agent.recall("xyzzy").await;
@@ -107,24 +124,30 @@ async fn write_fixture() {
 #[tokio::test]
 async fn every_fixture_opens_whole() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    let fixtures: Vec<_> = names(&folder).into_iter().filter(|name| name.ends_with(".db")).collect();
+    let fixtures: Vec<_> =
+        names(&folder).into_iter().filter(|name| name.ends_with(".db")).collect();
     assert!(!fixtures.is_empty());
     for name in fixtures {
         let (installation, fixture) = (Installation::new(), folder.join(name));
         backup::verify(&fixture).await.unwrap();
-        let (data, original) = (DataDir::new(installation.data()), installation.path().join("original.db"));
+        let (data, original) =
+            (DataDir::new(installation.data()), installation.path().join("original.db"));
         data.create().unwrap();
         for copy in [&data.database(), &original] {
             fs::write(copy, fs::read(&fixture).unwrap()).unwrap();
         }
         // Back to its own time, when nothing in it had expired.
-        let (clock, made) = (Clock::default(), sql(&original, "SELECT MAX(at) || '' FROM audit").await);
+        let (clock, made) =
+            (Clock::default(), sql(&original, "SELECT MAX(at) || '' FROM audit").await);
         clock.advance_seconds((made[0].parse::<i64>().unwrap() - clock.now().0) / 1_000_000 + 60);
         let munin = Munin::open(data, clock).await.unwrap().with_search().await.unwrap();
 
         let file = munin.data.database();
         for table in tables(&original).await {
-            assert!(count(&file, &table).await >= count(&original, &table).await, "{table} lost rows");
+            assert!(
+                count(&file, &table).await >= count(&original, &table).await,
+                "{table} lost rows"
+            );
         }
         assert_eq!(findings(&installation)["database"]["level"], "ok");
         let admin = Actor::operator(projects::find(&munin, "team").await.unwrap());
@@ -164,18 +187,31 @@ async fn check_entries(munin: &Munin, admin: &Actor) {
     assert_eq!((&*first.author, &*text.unwrap().content), ("agent", VERSIONS[0]));
 
     let volume = read::get(munin, admin, "groesse-aendern", 10).await.unwrap();
-    assert_eq!((volume.full.entry.slug.as_str(), volume.full.entry.marks.curated, volume.backlinks.len()), ("volume", true, 1));
+    assert_eq!(
+        (volume.full.entry.slug.as_str(), volume.full.entry.marks.curated, volume.backlinks.len()),
+        ("volume", true, 1)
+    );
     let entry = async |slug| read::entry(munin, admin, slug).await.unwrap().entry;
     assert_eq!(entry("alter-weg").await.superseded_by.unwrap().as_str(), "neues-verfahren");
     assert_eq!(entry("neues-verfahren").await.marks.expires_at.unwrap().date(), "2099-01-01");
     assert_eq!(trash::list(munin, admin, 0, 10).await.unwrap().items[0].slug.as_str(), "altlast");
     assert_eq!(read::tags(munin, admin, 0, 10).await.unwrap()[0].tag, "betrieb");
-    assert_eq!(anchors::naming(munin, admin, "deploy/run.sh", None, 10).await.unwrap()[0].content, VERSIONS[1]);
+    assert_eq!(
+        anchors::naming(munin, admin, "deploy/run.sh", None, 10).await.unwrap()[0].content,
+        VERSIONS[1]
+    );
 
-    let question = Recall { query: "Wie wächst das Volume?".into(), limit: 5, ..Recall::default() };
-    assert_eq!(recall(munin, admin, &question).await.unwrap().hits[0].entry.slug.as_str(), "volume");
+    let question =
+        Recall { query: "Wie wächst das Volume?".into(), limit: 5, ..Recall::default() };
+    assert_eq!(
+        recall(munin, admin, &question).await.unwrap().hits[0].entry.slug.as_str(),
+        "volume"
+    );
     let other = Actor::operator(projects::find(munin, "other").await.unwrap());
-    assert_eq!(read::entry(munin, &other, "deployment").await.unwrap().content, "Ein anderes Projekt.");
+    assert_eq!(
+        read::entry(munin, &other, "deployment").await.unwrap().content,
+        "Ein anderes Projekt."
+    );
     let sizes = projects::all(munin).await.unwrap().into_iter().map(|(_, entries)| entries);
     assert_eq!(sizes.collect::<Vec<_>>(), [1, 5]);
 }
@@ -186,12 +222,17 @@ async fn check_records(munin: &Munin, admin: &Actor) {
     assert!(audit.iter().any(|row| row.reason.as_deref() == Some("ergänzt")));
     let key = keys::named(munin, admin, "agent").await.unwrap();
     let calls = trace::timeline(munin, admin, key.id, None, 2).await.unwrap().calls;
-    let seen: Vec<_> = calls.iter().map(|(call, delivered)| (&*call.subject, delivered.len())).collect();
+    let seen: Vec<_> =
+        calls.iter().map(|(call, delivered)| (&*call.subject, delivered.len())).collect();
     assert_eq!(seen, [("xyzzy", 0), ("lvextend", 1)]);
     assert_eq!(trace::receipts(munin, admin, "volume").await.unwrap().len(), 1);
     let usage = reports::usage(munin, admin).await.unwrap().total();
     assert_eq!((usage.recalls, usage.misses, usage.reads), (2, 1, 1));
-    for (ranking, first) in [(Ranking::Misses, "xyzzy"), (Ranking::Dangling, "fehlt"), (Ranking::MostRead, "Deployment")] {
+    for (ranking, first) in [
+        (Ranking::Misses, "xyzzy"),
+        (Ranking::Dangling, "fehlt"),
+        (Ranking::MostRead, "Deployment"),
+    ] {
         assert_eq!(reports::ranking(munin, admin, ranking, 0, 1).await.unwrap()[0].label, first);
     }
 }
@@ -201,5 +242,8 @@ async fn check_import(installation: &Installation, munin: &Munin, admin: &Actor)
     let entry = read::entry(munin, admin, "importiert").await.unwrap().entry;
     assert_eq!((entry.version, entry.created_at.date()), (1, "2020-02-29".to_owned()));
     installation.run(&["export", "team", "out"]);
-    assert_mentions(&fs::read_to_string(installation.path().join("out/importiert.md")).unwrap(), &["status: accepted"]);
+    assert_mentions(
+        &fs::read_to_string(installation.path().join("out/importiert.md")).unwrap(),
+        &["status: accepted"],
+    );
 }

@@ -124,5 +124,8 @@ pub async fn sql_in_new_file(file: &Path, statement: &str) {
 
 /// The session, if the password is right.
 pub async fn log_in(open: &Munin, name: &str, password: &str) -> Option<Token> {
-    login::log_in(open, &Throttle::default(), [127, 0, 0, 1].into(), name, password).await.unwrap().ok()
+    login::log_in(open, &Throttle::default(), [127, 0, 0, 1].into(), name, password)
+        .await
+        .unwrap()
+        .ok()
 }

@@ -144,15 +144,21 @@ async fn removed_users_old_roles_passwords_sessions_and_links_do_not_come_back()
     let ((munin, _), operator) = (Installation::with_team(), Steward::operator());
     let (session, link) = as_admin(&munin, async |open, admin| {
         for name in ["admin", "deposed", "demoted", "excluded", "removed"] {
-            users::create(open, &operator, name, OLD, matches!(name, "admin" | "deposed")).await.unwrap();
+            users::create(open, &operator, name, OLD, matches!(name, "admin" | "deposed"))
+                .await
+                .unwrap();
         }
         for name in ["demoted", "excluded", "removed"] {
             members::set_role(open, admin, name, Some(Role::Write)).await.unwrap();
         }
-        (log_in(open, "demoted", OLD).await.unwrap(), invitations::invite(open, admin, Role::Admin, "").await.unwrap())
+        (
+            log_in(open, "demoted", OLD).await.unwrap(),
+            invitations::invite(open, admin, Role::Admin, "").await.unwrap(),
+        )
     })
     .await;
-    let owned = munin.run(&["key", "create", "team", "laptop", "--role", "write", "--owner", "removed"]);
+    let owned =
+        munin.run(&["key", "create", "team", "laptop", "--role", "write", "--owner", "removed"]);
     munin.run(&["backup", "a.db"]);
     as_admin(&munin, async |open, admin| {
         users::set_password(open, &operator, "admin", NEW).await.unwrap();
@@ -168,7 +174,10 @@ async fn removed_users_old_roles_passwords_sessions_and_links_do_not_come_back()
     munin.run(&["restore", "a.db"]);
     let rights = "SELECT name || ' ' || is_admin || ' ' || COALESCE(role, '-')
                   FROM users LEFT JOIN members ON user_id = id ORDER BY name";
-    assert_eq!(sql(&database(&munin), rights).await, ["admin 1 -", "demoted 0 read", "deposed 0 -", "excluded 0 -", "joined 0 write"]);
+    assert_eq!(
+        sql(&database(&munin), rights).await,
+        ["admin 1 -", "demoted 0 read", "deposed 0 -", "excluded 0 -", "joined 0 write"]
+    );
     assert_eq!(statuses(&munin, [&owned]).await, [401]);
     as_admin(&munin, async |open, _| {
         assert!(log_in(open, "admin", OLD).await.is_none());
