@@ -174,7 +174,7 @@ async fn check_access(munin: &Munin, admin: &Actor) {
     assert_eq!(members::enter(munin, &reader, "team").await.unwrap().role(), Role::Read);
     assert!(members::enter(munin, &reader, "other").await.is_err());
     let invitation = invitations::find(munin, &Token::presented("invitation")).await.unwrap();
-    assert_eq!(invitation.unwrap().note, "neu im Team");
+    assert_eq!(invitation.unwrap().offer.role, Some(Role::Write));
 }
 
 async fn check_entries(munin: &Munin, admin: &Actor) {
