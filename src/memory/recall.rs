@@ -5,13 +5,15 @@ use crate::Munin;
 use crate::access::Actor;
 use crate::entry::{Entry, EntryId, FullEntry, ProjectId, limits};
 use crate::error::{Error, Problem, Result};
-use crate::search::{Judge, Query, Request, Scored};
+use crate::search::{Judge, Query, Ranking, Request, Scored};
 pub use crate::search::{MatchKind, MatchedWord, Nearness, NearnessLevel, Why};
 use crate::store::listing::{self, Filter};
 use crate::store::{Conn, entries};
 
 /// However few hits are asked for, these decide whether the answer is confident.
 const DECIDING_HITS: usize = 3;
+/// Reading more text than this takes long enough to hold up other requests.
+const INLINE_BYTES: usize = 32 << 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Recall {
@@ -102,7 +104,17 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
     .await?;
     drop(conn);
 
-    let judge = Judge::new(&query, &ranking);
+    let is_long = ranked.iter().map(|(full, _)| full.content.len()).sum::<usize>() > INLINE_BYTES;
+    let read = move || judged(&query, &ranking, &ranked);
+    let mut hits = if is_long { tokio::task::spawn_blocking(read).await? } else { read() };
+    let confident = hits.iter().take(DECIDING_HITS).any(|hit| hit.confident);
+    hits.truncate(request.limit);
+    Ok(Recalled { confident, hits })
+}
+
+/// Reads each entry for its snippet and confidence, and drops those that are no hit.
+fn judged(query: &Query, ranking: &Ranking, ranked: &[(FullEntry, Scored)]) -> Vec<Hit> {
+    let judge = Judge::new(query, ranking);
     let verdicts: Vec<_> =
         ranked.iter().map(|(full, scored)| judge.verdict(scored, full)).collect();
     let mut hits = Vec::new();
@@ -129,9 +141,7 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
             });
         }
     }
-    let confident = hits.iter().take(DECIDING_HITS).any(|hit| hit.confident);
-    hits.truncate(request.limit);
-    Ok(Recalled { confident, hits })
+    hits
 }
 
 /// Puts the entries that name a path, or a folder above it, right behind those that have it exactly.

@@ -1,7 +1,7 @@
 //! Whether a hit is good enough to call an answer.
 //!
 //! The rules are logistic regressions, fitted to tell first-ranked answers from the best hits of
-//! off-topic questions, over projects of 5 to 1,600 entries. Both ask for more where chance has
+//! off-topic questions, over projects of 5 to 565 entries. Both ask for more where chance has
 //! more tries: in a larger project, and in a longer entry.
 
 use super::evidence::Evidence;
@@ -20,7 +20,7 @@ pub struct Signals<'a> {
     pub entries: i64,
 }
 
-/// Beyond this size nothing was measured, so the bar rises no further.
+/// The rules were fitted to smaller projects, so the bar does not rise without end.
 const LARGEST_PROJECT: i64 = 5_000;
 
 /// Short questions are rare among those that the rules were fitted to, and these are plain cases.
@@ -63,7 +63,7 @@ pub fn certainty(signals: &Signals) -> f32 {
 
     let log_odds = match cosine {
         Some(cosine) => {
-            53.9 * cosine + 6.8 * coverage - 0.87 * size(entries) - 0.61 * length - 30.4
+            55.0 * cosine + 6.5 * coverage - 0.94 * size(entries) - 0.77 * length - 30.9
         }
         None => {
             9.4 * share.sqrt() + (2.2 + 1.9 * across) * matched.sqrt()

@@ -54,6 +54,15 @@ pub(super) struct Literal {
     pub words: Vec<usize>,
 }
 
+impl Literal {
+    /// "Hardware/Software" and "2019" occur in prose, where they are words like any other.
+    pub fn may_be_prose(&self) -> bool {
+        let is_word = |part: &str| part.chars().all(|c| c.is_alphabetic() || c == '-');
+        self.term.split_once('/').is_some_and(|(left, right)| is_word(left) && is_word(right))
+            || self.term.parse::<u16>().is_ok_and(|year| (1000..2100).contains(&year))
+    }
+}
+
 impl Phrase {
     fn new(text: &str, max_words: usize) -> Self {
         let phrase = Self::parse(text, max_words, false);

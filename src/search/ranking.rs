@@ -27,10 +27,11 @@ const BEHIND: f32 = 0.8;
 pub const UNRELATED: f32 = 0.54;
 /// The cosine of a usual question and its answer.
 pub const ANSWERING: f32 = 0.78;
-/// In cosines: what the words add; what they add beyond having every word once, as a title does that
-/// is the question; and what an exact literal adds.
-const WORD_WEIGHT: f32 = 0.08;
-const SURPLUS_WEIGHT: f32 = 0.06;
+/// Only an entry whose title is about the whole question gets a larger share than this.
+const TITLE_SHARE: f32 = 1.75;
+/// In cosines: what the words add, what a share above [`TITLE_SHARE`] adds, and what a literal adds.
+const WORD_WEIGHT: f32 = 0.085;
+const SURPLUS_WEIGHT: f32 = 0.15;
 const EXACT_WEIGHT: f32 = 0.3;
 
 #[derive(Clone, Debug)]
@@ -239,8 +240,8 @@ fn score_by_both(candidates: &mut [Candidate]) {
             None => (best_cosine.max(ANSWERING) - UNRELATED) * share / best_share.max(SOLID_SHARE),
         };
         // The root lets words count for more the more of the question their best entry has.
-        let words =
-            WORD_WEIGHT * share / best_share.sqrt() + SURPLUS_WEIGHT * (share - 1.0).max(0.0);
+        let words = WORD_WEIGHT * share / best_share.sqrt()
+            + SURPLUS_WEIGHT * (share - TITLE_SHARE).max(0.0);
         candidate.score = meaning + words + EXACT_WEIGHT * exact;
     }
 

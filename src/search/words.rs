@@ -74,9 +74,12 @@ impl<'a> Scorer<'a> {
             self.find(literal.kind, &literal.term, &mut postings)?;
             let mut share =
                 per_weight * literal.words.iter().map(|&index| words[index].weight).sum::<f32>();
-            // Within a longer question, "GNU/Linux" or a year is no error code. It takes a literal
-            // that few entries have, and a number must also be much of what is asked.
+            // Within a longer question it takes a literal that few entries have, and a number must
+            // also be much of what is asked.
             if literal.words.len() < words.len() {
+                if literal.may_be_prose() {
+                    continue;
+                }
                 share *= (RARE as f32 / postings.len() as f32).min(1.0);
                 share *= if literal.kind == Kind::Stem { share } else { 1.0 };
             }

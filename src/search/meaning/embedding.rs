@@ -11,8 +11,10 @@ const DIMENSIONS: usize = 384;
 
 /// How much of the way from the nearest passage to the opening an entry's cosine goes, and how far
 /// at most. The opening tells what an entry is about, yet an answer near the end must still win.
-const TOWARDS_OPENING: f32 = 0.6;
+const TOWARDS_OPENING: f32 = 0.7;
 const MAX_DISCOUNT: f32 = 0.06;
+/// Within the opening, the first passage counts by itself with this share.
+const FIRST_PASSAGE: f32 = 0.3;
 
 /// A unit vector in one byte per dimension, which moves a cosine by about 0.001.
 #[derive(Clone, Debug, PartialEq)]
@@ -145,9 +147,12 @@ impl Embedding {
     pub fn nearest(&self, probe: &Probe) -> Option<Nearest> {
         let (first, passages) = self.parts.split_first()?;
         let opening = probe.cosine(&first.vector);
-        let cosines = passages.iter().map(|part| (probe.cosine(&part.vector), part));
-        let (cosine, part) = cosines.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((opening, first));
+        let mut cosines = passages.iter().map(|part| (probe.cosine(&part.vector), part));
+        let lead = cosines.next().unwrap_or((opening, first));
+        let (cosine, part) =
+            cosines.fold(lead, |best, next| if next.0 > best.0 { next } else { best });
         let cosine = cosine.max(opening);
+        let opening = opening + FIRST_PASSAGE * (lead.0 - opening);
         let overall = cosine - (TOWARDS_OPENING * (cosine - opening)).min(MAX_DISCOUNT);
         Some(Nearest { cosine, overall, start: part.start, end: part.end })
     }

@@ -95,11 +95,11 @@ async fn an_answer_at_the_end_of_a_long_entry_is_found_and_shown() {
     let filler = |week| {
         format!("In week {week} the team discussed the roadmap and estimated the stories.\n\n")
     };
-    let answer = "Dogs are welcome on the second floor, as long as they are kept on a leash.";
+    let answer = "Bicycles go in the basement garage. Ask at the reception for a key.";
     let slug = agent.create("Minutes", &((1..120).map(filler).collect::<String>() + answer)).await;
     embedded(&app).await;
 
-    let found = agent.recall("Darf ich meinen Hund mitbringen?").await;
+    let found = agent.recall("Wo kann ich mein Fahrrad abstellen?").await;
     assert_eq!(found["results"][0]["slug"], slug, "{found}");
     assert!(text(&found["results"][0]["snippet"]).contains(answer), "{found}");
 }
