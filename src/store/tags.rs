@@ -30,7 +30,7 @@ pub async fn replace(conn: &mut Conn, was: Option<&Entry>, is: Option<&Entry>) -
     }
     if let Some(is) = is.filter(|is| !is.tags.is_empty()) {
         let sql = "INSERT INTO entry_tags (entry_id, tag, project_id, updated_at)
-                   SELECT $1, value, $2, $3, $4 FROM json_each($5)";
+                   SELECT $1, value, $2, $3 FROM json_each($4)";
         let query = sqlx::query(sql).bind(is.id).bind(is.project_id).bind(is.updated_at);
         query.bind(json_list(is.tags.iter())).execute(&mut *conn).await?;
     }
