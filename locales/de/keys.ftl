@@ -76,7 +76,7 @@ undo-effect = Was geschehen wird
 undo-returns = Zurück auf Version { $n }
 undo-trashed = Kommt in den Papierkorb, weil dieser Schlüssel ihn angelegt hat
 undo-left-alone = Bleibt unberührt
-undo-changed-by = { $name } hat ihn nach diesem Schlüssel geändert; prüfe ihn von Hand.
+undo-changed-by = { $name } hat ihn geändert oder bestätigt; was dieser Schlüssel davor geschrieben hat, bleibt.
 undo-apply = { $n ->
         [one] 1 Eintrag
        *[other] { $n } Einträge

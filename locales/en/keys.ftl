@@ -76,7 +76,7 @@ undo-effect = What will happen
 undo-returns = Back to version { $n }
 undo-trashed = Moves to the trash, since this key created it
 undo-left-alone = Left alone
-undo-changed-by = { $name } changed it after this key did; check it by hand.
+undo-changed-by = { $name } has changed or confirmed it; what this key wrote before that stays.
 undo-apply = Undo { $n ->
         [one] 1 entry
        *[other] { $n } entries

@@ -163,6 +163,9 @@ impl Section {
     }
 
     pub async fn count(self, conn: &mut Conn, project: ProjectId, now: Timestamp) -> Result<i64> {
+        if self == Self::Unchecked {
+            return Ok(tags::totals(conn, project, None).await?.unchecked);
+        }
         Ok(self.select("COUNT(*)", project, now).build_query_scalar().fetch_one(conn).await?)
     }
 

@@ -90,7 +90,7 @@ async fn an_undo_does_what_its_preview_says() {
     assert_eq!(effects[0], "Back to version 1 Curated");
     assert!(
         effects[1].starts_with("Moves to the trash")
-            && effects[2].starts_with("Left alone other changed it")
+            && effects[2].starts_with("Left alone other has changed")
     );
     assert_eq!(other.get("curated").await["content"], "False.");
 
