@@ -20,11 +20,12 @@ pub enum Error {
     Forbidden(Denial),
 
     #[error(
-        "The entry \"{slug}\" is at version {current_version}, written by {author}. Nothing was \
-         written. Call get, merge your change into that text, and send expected_version \
-         {current_version}."
+        "The entry \"{slug}\" is {}at version {current_version}, written by {author}. Nothing was \
+         written. {}",
+        if *trashed { "in the trash, " } else { "" },
+        conflict_mend(*trashed, *current_version)
     )]
-    VersionConflict { slug: String, current_version: i64, author: String },
+    VersionConflict { slug: String, current_version: i64, author: String, trashed: bool },
 
     #[error(
         "This key has used its {budget} writes for this hour. Nothing was written. Try again in \
@@ -41,6 +42,14 @@ pub enum Error {
     /// The cause is for the log and the command line, never for a client.
     #[error("Munin cannot use its storage right now")]
     Unavailable(#[source] Box<dyn std::error::Error + Send + Sync>),
+}
+
+fn conflict_mend(trashed: bool, version: i64) -> String {
+    if trashed {
+        "Leave it there, or send expected_version 0 to write it anew.".to_owned()
+    } else {
+        format!("Call get, merge your change into that text, and send expected_version {version}.")
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,6 +80,8 @@ pub enum Problem {
     CurrentVersion,
     #[error("has no curated version to go back to. Edit it or move it to the trash.")]
     NothingToRevertTo,
+    #[error("has another successor than the one that was shown. Look at it again.")]
+    SuccessorChanged,
     #[error("does not repeat the project's name.")]
     NotConfirmed,
     /// A mistake that only an agent or the command line can make, so it needs no translation.

@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-bash .ci/install chromium iproute2 nodejs npm
+bash .ci/install chromium iproute2
+command -v npm >/dev/null || bash .ci/install nodejs npm
 cd tests/browser
 npm ci --ignore-scripts --no-audit --no-fund
 npm run --silent lint

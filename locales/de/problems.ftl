@@ -48,3 +48,4 @@ status-413-text = Das ist mehr, als Munin auf einmal annimmt. Geh zurück und se
 status-429-text = Zu viele Anfragen. Warte kurz und versuch es noch einmal.
 status-503-title = Gerade nicht verfügbar
 status-503-text = Munin kann seinen Speicher gerade nicht nutzen. Versuch es gleich noch einmal; die Ursache steht im Log des Servers.
+problem-successor-changed = Der Nachfolger dieses Eintrags hat sich geändert, seit du ihn gesehen hast. Es wurde nichts bestätigt. Sieh ihn dir noch einmal an.

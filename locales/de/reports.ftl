@@ -1,6 +1,6 @@
 ## The audit
 
-audit-text = Jede Änderung, Ablehnung und Rechtevergabe, mit Wer und Wann.
+audit-text = Jede Änderung, Ablehnung und Rechtevergabe, mit Urheber und Zeitpunkt.
 audit-instance-text = Was mit Konten geschah und welche Projekte gelöscht wurden.
 audit-who = Wer
 audit-what = Was

@@ -48,3 +48,4 @@ status-413-text = That is more than Munin takes at once. Go back and send less; 
 status-429-text = Too many requests. Wait a little and try again.
 status-503-title = Not available right now
 status-503-text = Munin cannot use its storage right now. Try again in a moment; the server's log has the cause.
+problem-successor-changed = This entry's successor has changed since you saw it. Nothing was confirmed. Look at it again.

@@ -140,6 +140,7 @@ pub fn check_version(entry: &Entry, expected: Option<i64>) -> Result<()> {
             slug: entry.slug.to_string(),
             current_version: entry.version,
             author: entry.author.clone(),
+            trashed: !entry.is_live(),
         }),
         _ => Ok(()),
     }

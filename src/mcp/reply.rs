@@ -39,7 +39,7 @@ impl Reply {
             Error::NotFound { kind: Kind::Entry, suggestions, .. } => {
                 body["suggestions"] = json!(suggestions)
             }
-            Error::VersionConflict { slug, current_version, author } => {
+            Error::VersionConflict { slug, current_version, author, .. } => {
                 (body["slug"], body["current_version"], body["author"]) =
                     (json!(slug), json!(current_version), json!(author));
             }

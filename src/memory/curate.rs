@@ -6,11 +6,11 @@ use super::{history, lookup};
 use crate::Munin;
 use crate::access::{Actor, Role};
 use crate::entry::decision::check_version;
-use crate::entry::{Entry, ReviewCause};
+use crate::entry::{Entry, ReviewCause, Slug};
 use crate::error::{Error, Problem, Result};
-use crate::store::audit::Action;
+use crate::store::audit::{self, Action};
 pub use crate::store::listing::Section;
-use crate::store::versions;
+use crate::store::{Conn, versions};
 
 #[derive(Clone, Debug)]
 pub struct Queue {
@@ -59,6 +59,26 @@ pub async fn set_curated(
     Ok(entry)
 }
 
+/// Curates the entry as the person saw it. Naming a successor makes no new version, so the
+/// `successor` that was shown must still hold too.
+pub async fn confirm(
+    munin: &Munin,
+    actor: &Actor,
+    slug: &str,
+    version: i64,
+    successor: &str,
+) -> Result<Entry> {
+    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
+    let entry = lookup::live(ledger.conn(), actor, "slug", slug).await?.entry;
+    check_version(&entry, Some(version))?;
+    if entry.superseded_by.as_ref().map_or("", Slug::as_str) != successor {
+        return Err(Error::invalid("slug", Problem::SuccessorChanged));
+    }
+    let entry = mark(&mut ledger, actor, &entry, true).await?;
+    ledger.commit().await?;
+    Ok(entry)
+}
+
 pub(super) async fn mark(
     ledger: &mut Ledger<'_>,
     actor: &Actor,
@@ -103,7 +123,7 @@ pub async fn revert(munin: &Munin, actor: &Actor, slug: &str, version: i64) -> R
         let text = curated.ok_or_else(|| Error::invalid("slug", Problem::NothingToRevertTo))?;
         let mut change = history::return_to(Action::Revert, &before, &text, actor, now);
         change.after.marks.untrash(now);
-        if entry.marks.review_cause == Some(ReviewCause::Superseded) {
+        if entry.awaits_review() && agent_named_successor(ledger.conn(), entry).await? {
             (change.after.marks.successor_id, change.after.superseded_by) = (None, None);
         }
         change.after.curate(actor.name(), now);
@@ -111,4 +131,13 @@ pub async fn revert(munin: &Munin, actor: &Actor, slug: &str, version: i64) -> R
     };
     ledger.commit().await?;
     Ok(reverted)
+}
+
+/// Whether the successor is an agent's choice since a person last confirmed the entry.
+async fn agent_named_successor(conn: &mut Conn, entry: &Entry) -> Result<bool> {
+    let steps =
+        audit::steps(conn, entry.id, entry.marks.confirmed_at.unwrap_or(entry.created_at)).await?;
+    let latest = steps.iter().find(|step| step.action == Action::Supersede);
+    Ok(entry.marks.review_cause == Some(ReviewCause::Superseded)
+        || latest.is_some_and(|step| step.key_id.is_some()))
 }

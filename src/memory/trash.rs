@@ -8,6 +8,7 @@ use crate::entry::Entry;
 use crate::error::{Error, Kind, Problem, Result};
 use crate::store::audit::{self, Action, Record};
 use crate::store::{entries, erasure, listing};
+use crate::time::Timestamp;
 
 /// The most recently trashed first.
 pub async fn list(munin: &Munin, actor: &Actor, offset: i64, limit: i64) -> Result<Paged<Entry>> {
@@ -36,10 +37,11 @@ pub async fn restore(munin: &Munin, actor: &Actor, slug: &str) -> Result<Entry> 
 }
 
 /// Purges all that does not await review, and says how many that were.
-pub async fn empty(munin: &Munin, actor: &Actor) -> Result<usize> {
+/// What was trashed after the person looked, at `seen`, stays.
+pub async fn empty(munin: &Munin, actor: &Actor, seen: Timestamp) -> Result<usize> {
     let mut ledger = Ledger::begin_as_person(munin, actor).await?;
     let mut trashed = listing::trash(ledger.conn(), actor.project().id, 0, i64::MAX).await?;
-    trashed.retain(|entry| !entry.awaits_review());
+    trashed.retain(|entry| !entry.awaits_review() && entry.marks.trashed_at <= Some(seen));
     for entry in &trashed {
         ledger.purge(entry).await?;
     }

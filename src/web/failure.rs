@@ -65,6 +65,7 @@ pub fn explain(page: &Page, error: &Error) -> String {
             Problem::SameEntry => page.t("problem-same-entry"),
             Problem::CurrentVersion => page.t("problem-current-version"),
             Problem::NothingToRevertTo => page.t("problem-nothing-to-revert-to"),
+            Problem::SuccessorChanged => page.t("problem-successor-changed"),
             Problem::NotConfirmed => page.t("problem-not-confirmed"),
             Problem::Other(_) => {
                 return page
@@ -89,7 +90,7 @@ pub fn explain(page: &Page, error: &Error) -> String {
             Denial::AboveOwner => page.t("denied-above-owner"),
             Denial::LastAdmin => page.t("denied-last-admin"),
         },
-        Error::VersionConflict { slug, current_version, author } => page
+        Error::VersionConflict { slug, current_version, author, .. } => page
             .t("problem-conflict")
             .with("slug", slug)
             .with("version", current_version)

@@ -29,6 +29,9 @@ pub struct Decision {
     action: Action,
     /// The current version as the person saw it.
     version: i64,
+    /// The successor as the person saw it.
+    #[serde(default)]
+    successor: String,
     /// The earlier version to restore or erase.
     earlier: Option<i64>,
     #[serde(default)]
@@ -43,11 +46,11 @@ pub async fn submit(
     Form(form): Form<Decision>,
 ) -> Reply {
     actor.require(Role::Write)?;
-    let Decision { action, version, earlier, new_slug, next } = form;
+    let Decision { action, version, successor, earlier, new_slug, next } = form;
     let (munin, actor, slug) = (&munin, &actor, slug.as_str());
     let (outcome, notice) = match action {
         Action::Confirm => {
-            (curate::set_curated(munin, actor, slug, version, true).await.map(Some), "confirmed")
+            (curate::confirm(munin, actor, slug, version, &successor).await.map(Some), "confirmed")
         }
         Action::Uncurate => {
             (curate::set_curated(munin, actor, slug, version, false).await.map(Some), "uncurated")

@@ -92,7 +92,7 @@ async fn prepare(
 
 #[derive(Deserialize)]
 pub struct Selection {
-    /// Each is `SLUG@VERSION`.
+    /// Each is `SLUG@VERSION`, or `SLUG@VERSION@SUCCESSOR`.
     #[serde(default)]
     entry: Vec<String>,
 }
@@ -104,11 +104,12 @@ pub async fn confirm_selection(
     actor.require(Role::Write)?;
     page.here.get_or_insert_with(|| page.path.clone());
     let (mut confirmed, mut changed) = (0_usize, Vec::new());
-    let seen = selection.entry.iter().filter_map(|entry| entry.split_once('@'));
-    for (slug, version) in seen.filter_map(|(slug, version)| Some((slug, version.parse().ok()?))) {
-        match curate::set_curated(&munin, &actor, slug, version, true).await {
+    for (slug, version, successor) in selection.entry.iter().filter_map(|entry| parse_seen(entry)) {
+        match curate::confirm(&munin, &actor, slug, version, successor).await {
             Ok(_) => confirmed += 1,
-            Err(Error::VersionConflict { .. } | Error::NotFound { .. }) => changed.push(slug),
+            Err(Error::VersionConflict { .. } | Error::NotFound { .. } | Error::Invalid { .. }) => {
+                changed.push(slug)
+            }
             Err(error) => return Err(error.into()),
         }
     }
@@ -125,4 +126,9 @@ pub async fn confirm_selection(
     } else {
         page.done(&page.back_or("/review"), &page.t("review-confirmed").with("n", confirmed))
     }
+}
+
+fn parse_seen(entry: &str) -> Option<(&str, i64, &str)> {
+    let mut parts = entry.split('@');
+    Some((parts.next()?, parts.next()?.parse().ok()?, parts.next().unwrap_or_default()))
 }

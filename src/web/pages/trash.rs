@@ -1,10 +1,12 @@
 //! The trash.
 
 use askama::Template;
-use axum::extract::Query;
+use axum::extract::{Form, Query};
+use serde::Deserialize;
 
 use crate::entry::Entry;
 use crate::memory::trash;
+use crate::time::Timestamp;
 use crate::web::paging::{Pager, Paging};
 use crate::web::{Member, Page, Reply};
 
@@ -31,7 +33,13 @@ pub async fn show(Member { munin, page, actor }: Member, Query(paging): Query<Pa
     page.show(&TrashPage { page: &page, entries, pager })
 }
 
-pub async fn empty(Member { munin, page, actor }: Member) -> Reply {
-    let purged = trash::empty(&munin, &actor).await?;
+#[derive(Deserialize)]
+pub struct Seen {
+    /// When the page with the button was shown.
+    at: Timestamp,
+}
+
+pub async fn empty(Member { munin, page, actor }: Member, Form(seen): Form<Seen>) -> Reply {
+    let purged = trash::empty(&munin, &actor, seen.at).await?;
     page.done(&page.at("/trash"), &page.t("trash-emptied").with("n", purged))
 }

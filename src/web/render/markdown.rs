@@ -73,6 +73,7 @@ pub fn render(content: &str, style: &Style<'_>) -> Rendered {
         heading: None,
         used_ids: FxHashMap::default(),
         open_links: Vec::new(),
+        item_numbers: Vec::new(),
         columns: Vec::new(),
         column: 0,
         in_table_head: false,
@@ -123,6 +124,8 @@ struct Writer<'a> {
     heading: Option<OpenHeading>,
     used_ids: FxHashMap<String, usize>,
     open_links: Vec<OpenLink>,
+    /// The number of the latest item of each open ordered list.
+    item_numbers: Vec<Option<u32>>,
     columns: Vec<Alignment>,
     column: usize,
     in_table_head: bool,
@@ -193,10 +196,11 @@ impl Writer<'_> {
                 self.out.push_str("<div class=\"source\">");
             }
             Tag::List(None) => self.out.push_str("<ul>"),
-            Tag::List(Some(first)) => {
-                let _ = write!(self.out, "<ol start=\"{first}\">");
+            Tag::List(Some(_)) => {
+                self.item_numbers.push(None);
+                self.out.push_str("<ol>");
             }
-            Tag::Item => self.out.push_str("<li>"),
+            Tag::Item => self.open_item(range),
             Tag::FootnoteDefinition(label) => {
                 let marker = self.source[range.clone()].find("]:").map_or(0, |at| at + 2);
                 self.shown_to = range.start + marker;
@@ -258,6 +262,7 @@ impl Writer<'_> {
         });
         match tag {
             TagEnd::CodeBlock => self.in_code = false,
+            TagEnd::List(true) => drop(self.item_numbers.pop()),
             TagEnd::Heading(level) => self.close_heading(level),
             TagEnd::Link | TagEnd::Image => {
                 self.shown_to = self.shown_to.max(range.end);
@@ -271,9 +276,7 @@ impl Writer<'_> {
     fn skipped(&mut self, offset: usize, element: &str) {
         let Some(gap) = self.source.get(self.shown_to..offset) else { return };
         self.shown_to = offset;
-        let is_markup = |c: char| {
-            c.is_ascii_whitespace() || c.is_ascii_digit() || "#*_~`>-+=|:.)[]!<\\".contains(c)
-        };
+        let is_markup = |c: char| c.is_ascii_whitespace() || "#*_~`>-+=|:.)[]!<\\".contains(c);
         if gap.contains("]:") || !gap.chars().all(is_markup) {
             self.hidden += 1;
             self.wrapped(
@@ -282,6 +285,22 @@ impl Writer<'_> {
                 &format!("</{element}>"),
             );
         }
+    }
+
+    /// An item shows the number that it has in the source, unless that only repeats the last one.
+    fn open_item(&mut self, range: Range<usize>) {
+        self.skipped(range.start, "li");
+        let item = self.source[range.clone()].trim_start();
+        let after_number = item.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = item[..item.len() - after_number.len()].parse::<u32>().ok();
+        self.out.push_str("<li");
+        if let (Some(number), Some(last)) = (number, self.item_numbers.last_mut()) {
+            self.shown_to = range.end - after_number.len();
+            if last.replace(number) != Some(number) {
+                let _ = write!(self.out, " value=\"{number}\"");
+            }
+        }
+        self.out.push('>');
     }
 
     fn is_alias_line(&self, range: &Range<usize>) -> bool {
@@ -502,6 +521,13 @@ mod tests {
         }
         let ordinary = "# A\n\n1. **b** `c`\n2. [d](https://e.example)\n\n- [x] f\n\n```sh\ng\n```\n\n> h[^1]\n\n[^1]: i\n\n---\nj &amp; \\* <https://k.example>";
         assert_eq!(rendered(ordinary).hidden, 0, "{}", rendered(ordinary).html);
+    }
+
+    #[test]
+    fn digits_are_text_too() {
+        check("| host |\n|---|\n| prod | 10.6.6.6:22 |", "10.6.6.6:22");
+        check("1. a\n1. b\n4711. c", "<li value=\"1\">a</li><li>b</li><li value=\"4711\">c");
+        assert_eq!(rendered("> 1. a\n>    1) b\n>  2. c\n\n- 3. d").hidden, 0);
     }
 
     #[test]

@@ -190,7 +190,7 @@ async fn the_purge_comes_after_thirty_days_and_spares_what_awaits_review() {
         upkeep::age_entries(&app.munin).await.unwrap();
         assert_eq!(trash::list(&app.munin, &app.person, 0, 10).await.unwrap().total, left);
     }
-    assert_eq!(trash::empty(&app.munin, &app.person).await.unwrap(), 0);
+    assert_eq!(trash::empty(&app.munin, &app.person, app.munin.now()).await.unwrap(), 0);
     has(
         &agent.remember(json!({"title": "Plain", "content": "anew"})).await,
         json!({"status": "created", "version": 1}),

@@ -132,5 +132,50 @@ async fn emptying_the_trash_spares_what_awaits_review() {
         admin.get("/p/team/trash").await.texts("td:nth-child(2), td:nth-child(4)"),
         ["agent", "Awaiting review", "agent", "20 days"]
     );
-    assert_eq!(admin.submit("/p/team/trash", &[]).await.texts("tbody th"), ["Curated"]);
+    let seen = admin.get("/p/team/trash").await.attributes("[name=at]", "value").remove(0);
+    agent.forget(&agent.create("Later", "Text").await).await;
+    assert_eq!(
+        admin.submit("/p/team/trash", &[("at", &seen)]).await.texts("tbody th"),
+        ["Later", "Curated"]
+    );
+
+    let late =
+        agent.remember(json!({"title": "Later", "content": "New", "expected_version": 7})).await;
+    assert!(late["message"].as_str().unwrap().contains("is in the trash, at version 1"), "{late}");
+}
+
+#[tokio::test]
+async fn an_unseen_successor_is_not_confirmed_and_a_revert_removes_it() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    app.curate(&agent.create("Old", "As curated.").await).await;
+    agent
+        .remember(
+            json!({"title": "Old", "content": "Changed.", "override_curated": true, "reason": "r"}),
+        )
+        .await;
+    agent
+        .remember(json!({"title": "Replacement", "content": "Instead.", "supersedes": "old"}))
+        .await;
+
+    let decide = async |action| {
+        admin
+            .submit("/p/team/e/old", &[("action", action), ("version", "2"), ("next", REVIEW)])
+            .await
+    };
+    let refused = decide("confirm").await;
+    refused.assert_says("[role=alert]", "successor");
+    assert_eq!(refused.attributes("#e-old [name=entry]", "value"), ["old@2@replacement"]);
+    admin
+        .submit(REVIEW, &[("entry", "old@2")])
+        .await
+        .assert_says("[role=alert]", "left as they are: old");
+
+    decide("revert").await;
+    let old = agent.get("old").await;
+    assert_eq!(json!([old["content"], old["superseded_by"]]), json!(["As curated.", null]));
+
+    agent.remember(json!({"title": "Replacement", "content": "Instead.", "supersedes": "old", "override_curated": true, "reason": "r"})).await;
+    admin.submit(REVIEW, &[("entry", "old@3@replacement")]).await;
+    assert_eq!(agent.get("old").await["curated"], true);
 }

@@ -62,7 +62,7 @@ const ROUTES: &[(&str, &str, &str, Needs)] = &[
     ("GET", "/p/{project}/tags", "", Read),
     ("POST", "/p/{project}/tags", "from=a&to=b", Write),
     ("GET", "/p/{project}/trash", "", Read),
-    ("POST", "/p/{project}/trash", "", Write),
+    ("POST", "/p/{project}/trash", "at=0", Write),
     ("GET", "/p/{project}/audit", "", Read),
     ("GET", "/p/{project}/audit.csv", "", Read),
     ("GET", "/p/{project}/usage", "", Read),
