@@ -115,6 +115,7 @@ async fn inherit_access(conn: &mut Conn, replaced: &Path, now: Timestamp) -> cra
     if !kinship.same_instance {
         return Ok(Access::OfBackup("the replaced database was another instance's".to_owned()));
     }
+    succession::copy_pauses(conn).await?;
     let changed = succession::access_changed_since(conn).await;
     let mut closed_projects = Vec::new();
     // With an unreadable audit, the safe guess is that it did change.

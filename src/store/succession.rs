@@ -71,6 +71,14 @@ pub async fn copy_revocations(conn: &mut Conn) -> Result<()> {
     Ok(())
 }
 
+/// A restore often follows an incident, and must not let the agents loose again.
+pub async fn copy_pauses(conn: &mut Conn) -> Result<()> {
+    let sql = "UPDATE main.projects SET paused = 1
+               WHERE (id, created_at) IN (SELECT id, created_at FROM replaced.projects WHERE paused = 1)";
+    sqlx::query(sql).execute(conn).await?;
+    Ok(())
+}
+
 /// Makes users, members and keys what they are in the replaced database. A project that is not
 /// there loses its members and keys, since nothing says which of them were still wanted; those
 /// projects' slugs are returned.

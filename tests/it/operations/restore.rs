@@ -189,6 +189,19 @@ async fn removed_users_old_roles_passwords_sessions_and_links_do_not_come_back()
 }
 
 #[tokio::test]
+async fn a_paused_project_stays_paused() {
+    let (munin, _) = Installation::with_team();
+    munin.run(&["project", "create", "other"]);
+    munin.run(&["backup", "a.db"]);
+    as_admin(&munin, async |open, admin| {
+        projects::set(open, admin, projects::Setting::Paused(true)).await.unwrap()
+    })
+    .await;
+    munin.run(&["restore", "a.db"]);
+    assert_eq!(sql(&database(&munin), "SELECT slug FROM projects WHERE paused").await, ["team"]);
+}
+
+#[tokio::test]
 async fn a_deleted_project_comes_back_without_its_keys() {
     let (munin, key) = Installation::with_team();
     munin.run(&["backup", "a.db"]);
