@@ -95,7 +95,13 @@ fn words(title: &str) -> Vec<Word> {
             plain,
         }
     };
-    written.map(word).collect()
+    let mut words: Vec<Word> = written.map(word).collect();
+    // A capital letter within a title is a name, not an article: "Service A deploy".
+    let names_a = title.split(|c: char| !c.is_alphanumeric()).skip(1).any(|word| word == "A");
+    for word in words.iter_mut().skip(1).filter(|word| names_a && word.plain == "a") {
+        word.is_filler = false;
+    }
+    words
 }
 
 fn stem(word: &str) -> String {
@@ -218,8 +224,21 @@ impl Title {
         (shared, own)
     }
 
+    fn counts(&self) -> Vec<&str> {
+        self.words
+            .iter()
+            .filter(|word| word.is_count())
+            .map(|word| word.plain.trim_start_matches(['v', '0']))
+            .collect()
+    }
+
     /// The shared words, if the two titles name the same topic.
     pub fn matched_words(&self, other: &Self) -> Option<Vec<String>> {
+        // Dates, addresses and versions are made of the same few numbers, in another order.
+        let (counts, their_counts) = (self.counts(), other.counts());
+        if !counts.is_empty() && !their_counts.is_empty() && counts != their_counts {
+            return None;
+        }
         let ((shared, mut own), (their_shared, mut theirs)) =
             (self.split_by(other), other.split_by(self));
         let is_whole = own.is_empty() && theirs.is_empty();
@@ -289,6 +308,7 @@ mod tests {
             ("Datenbank-Backup", "Nächtliches Backup der Datenbank"),
             ("Kubernetes Upgrade", "Kuberentes upgrades"),
             ("On-call", "Oncall"),
+            ("Incident 2026-03-04", "2026-03-04: the incident"),
         ];
         check(&pairs, true);
     }
@@ -301,6 +321,11 @@ mod tests {
             ("Zahlen", "Zählen"),
             ("C++ Build", "C# Build"),
             ("Plan A", "Plan B"),
+            ("Service A deploy", "Service B deploy"),
+            ("Incident 2026-03-04", "Incident 2026-03-03"),
+            ("Meeting 2026-02-01", "Meeting 2026-01-02"),
+            ("Server 10.0.1.1", "Server 10.0.0.1"),
+            ("Sprint 1.1", "Sprint 1"),
             ("Sprint 11 retrospective", "Sprint 12 retrospective"),
             ("Deploy the billing service to production", "Deploy the search service to production"),
             ("Docker", "Docker Compose"),

@@ -41,7 +41,8 @@ impl Stamp {
             analyser: analysis::VERSION,
             epoch: database.epoch,
             last_change: 0,
-            erasures: database.erasures,
+            // What a rebuild has read may be erased before its first commit.
+            erasures: 0,
         }
     }
 

@@ -235,14 +235,15 @@ fn score_by_both(candidates: &mut [Candidate]) {
     for candidate in candidates.iter_mut() {
         let WordScore { share, exact } = candidate.question;
         let meaning = match candidate.nearest {
-            Some(nearest) => (nearest.overall - UNRELATED).max(0.0),
+            Some(nearest) => nearest.overall - UNRELATED,
             // Until an entry is embedded, it is taken to be as near as its words suggest.
             None => (best_cosine.max(ANSWERING) - UNRELATED) * share / best_share.max(SOLID_SHARE),
         };
         // The root lets words count for more the more of the question their best entry has.
         let words = WORD_WEIGHT * share / best_share.sqrt()
             + SURPLUS_WEIGHT * (share - TITLE_SHARE).max(0.0);
-        candidate.score = meaning + words + EXACT_WEIGHT * exact;
+        // A remote meaning counts against the words, but leaves enough of them to keep an order.
+        candidate.score = (meaning + words).max(0.1 * words) + EXACT_WEIGHT * exact;
     }
 
     let answering = ANSWERING - UNRELATED;

@@ -4,10 +4,18 @@ use super::{Conn, Store};
 use crate::entry::EntryId;
 use crate::error::{Error, Result};
 
-/// Leaves a line in the history that says who wrote something, and when.
+/// Leaves a line in the history that says who wrote something, and when. The version's reason goes
+/// too, with its copies in the review mark, in undo states and in refused attempts.
 pub async fn blank_version(conn: &mut Conn, entry: EntryId, version: i64) -> Result<()> {
     sqlx::query(
-        "UPDATE versions SET title = '', tags = '', content = '', reason = NULL, erased = 1
+        "UPDATE entries SET review_reason = NULL
+         WHERE id = $1 AND review_reason IN (SELECT reason FROM audit WHERE entry_id = $1 AND version = $2);
+         UPDATE audit SET prior = json_remove(prior, '$.marks.review_reason')
+         WHERE entry_id = $1 AND json_extract(prior, '$.marks.review_reason') IN (
+             SELECT reason FROM audit WHERE entry_id = $1 AND version = $2);
+         UPDATE audit SET reason = NULL, repeat_key = NULL
+         WHERE outcome <> 'ok' AND (project_id, subject) IN (SELECT project_id, slug FROM slugs WHERE entry_id = $1);
+         UPDATE versions SET title = '', tags = '', content = '', reason = NULL, erased = 1
          WHERE entry_id = $1 AND version = $2;
          DELETE FROM vectors WHERE entry_id = $1 AND version = $2;
          UPDATE audit SET reason = NULL WHERE entry_id = $1 AND version = $2",

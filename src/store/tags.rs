@@ -77,7 +77,8 @@ async fn count(conn: &mut Conn, entry: &Entry, step: i64) -> Result<()> {
 
 /// The live entries with this tag, or all of them.
 pub async fn totals(conn: &mut Conn, project: ProjectId, tag: Option<&str>) -> Result<Totals> {
-    let sql = "SELECT entries, curated, unchecked FROM tag_counts WHERE project_id = $1 AND tag = $2";
+    let sql =
+        "SELECT entries, curated, unchecked FROM tag_counts WHERE project_id = $1 AND tag = $2";
     let totals =
         sqlx::query_as(sql).bind(project).bind(tag.unwrap_or("")).fetch_optional(conn).await?;
     Ok(totals.unwrap_or_default())

@@ -43,3 +43,23 @@ async fn erased_text_is_in_no_file() {
     assert_eq!(agent.find("bystander").await, ["bystander"]);
     assert_eq!(app.rows("SELECT subject FROM audit WHERE action = 'erase'").await, ["access", ""]);
 }
+
+#[tokio::test]
+async fn an_erased_version_takes_every_copy_of_its_reason_along() {
+    let app = TestApp::start().await;
+    let agent = app.agent("a").await;
+    let (slug, reason) = (agent.create("Access", "Ask the admin.").await, "ωψχφ");
+    app.curate(&slug).await;
+    let mut write = json!({"title": "Access", "content": "Second.", "reason": reason});
+    has(&agent.remember(write.clone()).await, json!({"status": "judgment_required"}));
+    write["override_curated"] = true.into();
+    has(&agent.remember(write).await, json!({"version": 2}));
+    has(
+        &agent.remember(json!({"title": "Access", "content": "Third."})).await,
+        json!({"version": 3}),
+    );
+
+    trash::erase(&app.munin, &app.person, &slug, Some(2)).await.unwrap();
+    assert_eq!(files_with(&app, reason), "");
+    has(&agent.get(&slug).await, json!({"awaiting_review": true}));
+}
