@@ -33,14 +33,14 @@ pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
     );
     for name in strangers {
         eprintln!(
-            "{} is an export of no entry of this project. To remove it, pass --prune.",
+            "{} is an export whose text is not in this project. To remove it, pass --prune.",
             one_line(&name)
         );
     }
     if !in_the_way.is_empty() {
         bail!(
-            "Munin did not write {}, so it left them alone and did not export the entries of those names. \
-             Move them away, or choose an empty folder.",
+            "The text of {} is not in the project, so Munin left it alone and exported no entry under \
+             that name. Import it first, or move it away.",
             in_the_way.join(", ")
         );
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::entry::{Slug, Text, text};
+use crate::entry::{ReviewCause, Slug, Text, text};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug)]
@@ -39,6 +39,10 @@ pub struct Facts {
     pub expires: Option<Timestamp>,
     pub expiry_by_agent: bool,
     pub superseded_by: Option<Slug>,
+    pub review_cause: Option<ReviewCause>,
+    pub review_by: Option<String>,
+    pub review_reason: Option<String>,
+    pub review_since: Option<Timestamp>,
     /// The front matter that Munin has no use for, as YAML.
     pub kept: String,
 }

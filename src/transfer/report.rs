@@ -40,6 +40,10 @@ pub enum Skip {
     Edited,
     #[error("a person has curated the entry")]
     Curated,
+    #[error("the entry awaits review")]
+    AwaitsReview,
+    #[error("another entry has superseded the entry")]
+    Superseded,
     #[error("the entry is in the trash")]
     Trashed,
     #[error("the entry was deleted or merged since the last import")]
@@ -191,6 +195,8 @@ impl Skip {
         match self {
             Self::Edited => "edited",
             Self::Curated => "curated",
+            Self::AwaitsReview => "awaits_review",
+            Self::Superseded => "superseded",
             Self::Trashed => "trashed",
             Self::Removed => "removed",
             Self::Taken => "taken",

@@ -31,6 +31,10 @@ pub fn entry(full: &FullEntry, slugs: &[Slug], kept: &str) -> String {
             marks.expires_at.filter(|_| marks.expiry_by_agent).map(|_| plain(&true)),
         ),
         ("munin_superseded_by", entry.superseded_by.as_ref().map(|slug| text(slug.as_str()))),
+        ("munin_review", marks.review_cause.map(|cause| text(cause.as_str()))),
+        ("munin_review_by", marks.review_by.as_deref().map(text)),
+        ("munin_review_reason", marks.review_reason.as_deref().map(text)),
+        ("munin_review_since", marks.review_since.map(|at| plain(&at))),
         ("munin_former_slugs", list(former.collect())),
         ("munin_export", Some(plain(&EXPORT_FORMAT))),
     ];

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rustc_hash::FxHashSet;
+use tokio::runtime::Handle;
 
 use super::File;
 use crate::Munin;
 use crate::access::Actor;
+use crate::entry::{ProjectId, Slug, Text};
 use crate::error::{Error, Result};
-use crate::store::imports;
-use crate::transfer::bundle::HISTORY_FOLDER;
+use crate::store::{imports, slugs};
+use crate::transfer::bundle::{Format, HISTORY_FOLDER};
 use crate::transfer::formats::front_matter::Document;
-use crate::transfer::formats::history_path;
+use crate::transfer::formats::{self, history_path};
 
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -21,9 +23,9 @@ pub struct Summary {
     pub written: usize,
     /// Files of entries that were trashed, renamed or merged.
     pub removed: Vec<String>,
-    /// Exported files that this project knows nothing of, and that were left.
+    /// Exported files whose text this project does not hold, and that were left.
     pub strangers: Vec<String>,
-    /// Files that Munin did not write and that have an entry's name. That entry was not exported.
+    /// Files with an entry's name and a text that it never had. That entry was not exported.
     pub in_the_way: Vec<String>,
 }
 
@@ -35,12 +37,11 @@ pub async fn to_folder(
     history: bool,
     prune: bool,
 ) -> Result<Summary> {
-    let slugs = imports::slug_owners(&mut *munin.store.read().await?, actor.project().id).await?;
-    let known: FxHashSet<String> =
-        slugs.into_iter().map(|(slug, _)| format!("{slug}.md")).collect();
-    let target = folder.clone();
+    let stored =
+        Stored { munin: munin.clone(), project: actor.project().id, runtime: Handle::current() };
+    let (target, versions) = (folder.clone(), stored.clone());
     let (mut summary, current) =
-        super::run(munin, actor, history, move |files| write(&target, files)).await?;
+        super::run(munin, actor, history, move |files| write(&target, &versions, files)).await?;
     // Only after a whole export does a file's absence from it mean anything.
     let tidy = move || {
         let mut names: Vec<String> = fs::read_dir(&folder)
@@ -54,8 +55,11 @@ pub async fn to_folder(
                 if !history {
                     remove(&folder.join(history_path(&name)))?;
                 }
-            } else if fs::read(folder.join(&name)).is_ok_and(|bytes| is_export(&bytes)) {
-                if prune || known.contains(&name) {
+            } else if !summary.in_the_way.contains(&name)
+                && let Ok(bytes) = fs::read(folder.join(&name))
+                && is_export(&bytes)
+            {
+                if prune || stored.holds(&name, &bytes)? {
                     remove(&folder.join(history_path(&name)))?;
                     remove(&folder.join(&name))?;
                     summary.removed.push(name);
@@ -71,9 +75,45 @@ pub async fn to_folder(
     tokio::task::spawn_blocking(tidy).await?
 }
 
+/// Asks the store from a blocking thread.
+#[derive(Clone)]
+struct Stored {
+    munin: Munin,
+    project: ProjectId,
+    runtime: Handle,
+}
+
+impl Stored {
+    /// Whether the file is an export of some version of its entry, so that nothing is lost with it.
+    fn holds(&self, name: &str, bytes: &[u8]) -> Result<bool> {
+        let file = [(name.to_owned(), (Format::Markdown, bytes.to_vec()))];
+        let Some(note) =
+            formats::read(file.into(), false).notes.pop().filter(|note| note.facts.exact)
+        else {
+            return Ok(false);
+        };
+        let Text { title, tags, content } = &note.text;
+        self.runtime.block_on(async {
+            let mut conn = self.munin.store.read().await?;
+            let Some(entry) =
+                slugs::owner(&mut conn, self.project, &Slug::derive(&note.name)).await?
+            else {
+                return Ok(false);
+            };
+            let versions = imports::history(&mut conn, entry).await?;
+            Ok(versions.iter().any(|version| {
+                version.content == *content
+                    && version.line.title == *title
+                    && version.line.tags.same_set(tags)
+            }))
+        })
+    }
+}
+
 /// Also returns the paths of the export.
 fn write(
     folder: &Path,
+    stored: &Stored,
     files: &mut dyn Iterator<Item = File>,
 ) -> Result<(Summary, FxHashSet<String>)> {
     fs::create_dir_all(folder).map_err(at(folder))?;
@@ -82,7 +122,7 @@ fn write(
         let (path, is_entry) = (folder.join(&name), name.ends_with(".md"));
         match fs::read(&path) {
             Ok(old) if old == text.as_bytes() => {}
-            Ok(old) if is_entry && !is_export(&old) => {
+            Ok(old) if is_entry && !stored.holds(&name, &old)? => {
                 summary.in_the_way.push(name);
                 continue;
             }

@@ -1,7 +1,7 @@
 //! The named values of a note, be they front matter, a table's cells or a JSON object's members.
 
 use super::{File, dates, front_matter};
-use crate::entry::{Slug, Tags, Text, text};
+use crate::entry::{self, Slug, Tags, Text, text};
 use crate::time::Timestamp;
 use crate::transfer::limits;
 use crate::transfer::note::{Facts, Note};
@@ -36,6 +36,10 @@ pub enum Key {
     Expires,
     ExpiryByAgent,
     SupersededBy,
+    Review,
+    ReviewBy,
+    ReviewReason,
+    ReviewSince,
 }
 
 impl Key {
@@ -61,6 +65,10 @@ impl Key {
             "munin_expires" => Self::Expires,
             "munin_expiry_by_agent" => Self::ExpiryByAgent,
             "munin_superseded_by" => Self::SupersededBy,
+            "munin_review" => Self::Review,
+            "munin_review_by" => Self::ReviewBy,
+            "munin_review_reason" => Self::ReviewReason,
+            "munin_review_since" => Self::ReviewSince,
             _ => return None,
         })
     }
@@ -142,6 +150,14 @@ impl Fields {
             Key::Expires => facts.expires = Some(date(value)?),
             Key::ExpiryByAgent => facts.expiry_by_agent = flag(value)?,
             Key::SupersededBy => facts.superseded_by = Slug::new(&value.text()),
+            Key::Review => {
+                let cause = serde_json::from_value(value.text().into());
+                facts.review_cause =
+                    Some(cause.map_err(|_| Cause::BadValue("munin_review".to_owned()))?);
+            }
+            Key::ReviewBy => facts.review_by = Some(person(&value.text())),
+            Key::ReviewReason => facts.review_reason = entry::limits::reason(Some(&value.text()))?,
+            Key::ReviewSince => facts.review_since = Some(date(value)?),
             Key::Date | Key::Modified | Key::Export => {}
         }
         Ok(())

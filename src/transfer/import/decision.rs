@@ -48,14 +48,18 @@ pub fn decide(
         let same_facts = receipt.is_some_and(|receipt| receipt.facts_digest == note.facts_digest());
         return match (is_ours, same_facts) {
             (true, true) if place.is_known => Verdict::Leave,
-            (true, false) if !is_checked || overwrite => Verdict::Amend,
+            (true, false) if !(is_checked || entry.awaits_review()) || overwrite => Verdict::Amend,
             _ => Verdict::Acknowledge,
         };
     }
+    let is_superseded =
+        entry.superseded_by.is_some() && entry.superseded_by != note.facts.superseded_by;
     match receipt {
+        _ if entry.awaits_review() => unless(Skip::AwaitsReview, Verdict::Revise),
         Some(_) if !is_ours && !is_checkout => unless(Skip::Edited, Verdict::Revise),
         _ if is_checked => unless(Skip::Curated, Verdict::Revise),
         None if !is_checkout => unless(Skip::Taken, Verdict::Revise),
+        _ if is_superseded => unless(Skip::Superseded, Verdict::Revise),
         _ => Verdict::Revise,
     }
 }

@@ -187,6 +187,16 @@ async fn create(ledger: &mut Ledger<'_>, actor: &Actor, note: &Note, slug: Slug)
     }
     let mut after = next(before.as_ref(), &current, &note.text);
     set_marks(&mut after, facts, actor);
+    // Only here: a later run must not reopen what a person has decided.
+    if let Some(cause) = facts.review_cause {
+        let by = facts.review_by.as_deref().unwrap_or(author);
+        after.marks.ask_review(
+            cause,
+            by,
+            facts.review_reason.as_deref(),
+            facts.review_since.unwrap_or(updated),
+        );
+    }
     add_version(ledger, before.as_ref(), after, &note.text, &current).await
 }
 

@@ -53,7 +53,8 @@ async fn lived_in() -> TestApp {
         app.munin.clock.advance_days(1);
         rewrite(&agent, slug, "Two.").await;
     }
-    let successor = json!({"title": "new", "content": "x", "supersedes": "old", "expires": "2999-01-01", "reason": "Why.", "force": true});
+    app.curate("old").await;
+    let successor = json!({"title": "new", "content": "x", "supersedes": "old", "expires": "2999-01-01", "reason": "Why: this.", "override_curated": true, "force": true});
     assert_eq!(agent.remember(successor).await["status"], "created");
     let text = Text::new("Both", "Both.".to_owned(), Tags::default()).unwrap();
     let merge = Merge {
@@ -88,6 +89,7 @@ async fn export_import_export_gives_the_same_bytes() {
         assert_eq!(exported.len(), count);
         for (file, line) in [
             ("old.md", "munin_superseded_by: new\n"),
+            ("old.md", "munin_review: superseded\n"),
             ("new.md", "munin_expires: 2999-01-01T00:00:00Z\n"),
             ("kept.md", "munin_former_slugs:\n  - absorbed\n"),
             ("kept.md", "curated: true\n"),
@@ -131,9 +133,14 @@ async fn an_edited_export_goes_back_in_unless_the_entry_has_moved_on() {
     write(&out, "same.md", &files(&out)["same.md"].replace('\n', "\r\n"));
     write(&out, "mine.md", &files(&out)["mine.md"].replace("One.", "Edited."));
 
+    let edited = folder(&[("mine.md", &files(&out)["mine.md"])]);
+    assert_eq!(export(&app, &app.person, &edited, false).await.in_the_way, ["mine.md"]);
+    assert!(files(&edited)["mine.md"].ends_with("Edited."));
+
     assert_eq!(import(&app, &out).await, ["mine updated", "same unchanged", "theirs taken"]);
     assert_eq!(agent.get("mine").await["author"], "operator");
     assert_eq!(agent.get("theirs").await["content"], "Newer.");
+    assert!(export(&app, &app.person, &out, false).await.in_the_way.is_empty());
 }
 
 #[tokio::test]

@@ -220,3 +220,19 @@ async fn erasing_an_entry_leaves_nothing_of_its_file() {
         !String::from_utf8_lossy(&fs::read(app.munin.data.database()).unwrap()).contains("zebra")
     );
 }
+
+#[tokio::test]
+async fn an_import_neither_ends_a_review_nor_revises_what_was_superseded() {
+    let app = TestApp::start().await;
+    let agent = app.agent("agent").await;
+    let notes = folder(&[("a.md", "One."), ("b.md", "One.")]);
+    import(&app, &notes).await;
+    app.curate("a").await;
+    for slug in ["a", "b"] {
+        let title = format!("After {slug}");
+        agent.remember(json!({"title": title, "content": "x", "supersedes": slug, "override_curated": true, "reason": "Old.", "force": true})).await;
+        write(&notes, &format!("{slug}.md"), "Two.");
+    }
+    assert_eq!(import(&app, &notes).await, ["a awaits_review", "b superseded"]);
+    assert_eq!(agent.get("a").await["awaiting_review"], true);
+}
