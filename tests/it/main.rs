@@ -4,6 +4,8 @@ mod support;
 
 mod agents;
 mod curation;
+#[cfg(unix)]
+mod extremes;
 mod meaning;
 mod operations;
 mod tools;

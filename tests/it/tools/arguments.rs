@@ -90,15 +90,3 @@ async fn each_limit_is_reached_and_not_passed() {
         );
     }
 }
-
-#[tokio::test]
-async fn deeply_nested_markdown_is_only_text() {
-    let app = TestApp::start().await;
-    let agent = app.agent("a").await;
-    for (n, unit) in ["> ", "[", "[[", "- ", "*a ", "`"].iter().enumerate() {
-        let slug =
-            agent.create(&format!("Nested {n}"), &format!("{} [[x]]", unit.repeat(50_000))).await;
-        has(&agent.get(&slug).await, json!({"content_length": unit.len() * 50_000 + 6}));
-    }
-    assert_eq!(agent.find("nested").await.len(), 5);
-}

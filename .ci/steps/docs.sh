@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Every test that the guarantees name must exist, and every page that a page links to.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+status=0
+while read -r test; do
+    grep -rq "fn $test(" tests/it || { echo "docs/guarantees.md names no test: $test"; status=1; }
+done < <(grep -oE '[a-z0-9]+(_[a-z0-9]+){3,}' docs/guarantees.md)
+
+for page in README.md AGENTS.md docs/*.md; do
+    while read -r target; do
+        [[ -e $(dirname "$page")/$target ]] || { echo "$page links to nothing: $target"; status=1; }
+    done < <(sed 's/`[^`]*`//g' "$page" | grep -oP '\]\(\K(?!https?:)[^)#]+' || true)
+done
+exit $status
