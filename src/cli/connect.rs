@@ -25,7 +25,7 @@ pub struct Args {
     /// Recall automatically on every prompt and for every file (Claude Code only)
     #[arg(long, conflicts_with = "remove")]
     hooks: bool,
-    /// The variable that the config takes the key from [default: MUNIN_KEY_<PROJECT>_<CLIENT>]
+    /// The variable that the config takes the key from [default: the one it has, else MUNIN_KEY_<PROJECT>_<CLIENT>]
     #[arg(long, value_name = "NAME", value_parser = variable_name)]
     key_env: Option<String>,
     /// Show the changes, and make none
@@ -59,16 +59,28 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     if args.remove {
         let project = project_to_remove(&args, &places)?;
-        return carry_out(
-            &Setup { client, places: &places, project: &project }.remove()?,
-            args.dry_run,
-        );
+        let setup = Setup { client, places: &places, project: &project };
+        carry_out(&setup.remove()?, args.dry_run)?;
+        if let Some(other) = setup.other_client() {
+            println!(
+                "The rules block stays, since {} is still set up for this project.",
+                other.label()
+            );
+        }
+        return Ok(());
     }
 
     let (url, key) = (args.url.as_ref().context("--url is required")?, key()?);
     let identity = url.identify(&key)?;
-    let key_variable = args.key_env.unwrap_or_else(|| client.key_variable(&identity.project));
     let setup = Setup { client, places: &places, project: &identity.project };
+    let former_project =
+        connect::connected_project(&places)?.filter(|project| *project != identity.project);
+    let kept_variable = setup
+        .key_variable()
+        .filter(|_| former_project.is_none())
+        .and_then(|name| variable_name(&name).ok());
+    let key_variable =
+        args.key_env.or(kept_variable).unwrap_or_else(|| client.key_variable(&identity.project));
     let plan = setup.add(&Choices {
         url,
         key: &key,
@@ -80,6 +92,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         "The key \"{}\" may {} in the project \"{}\".",
         identity.name, identity.role, identity.project
     );
+    if let Some(former) = former_project {
+        eprintln!(
+            "warning: this repository was set up for the project \"{former}\". Connect its other clients anew too, or take them out with --remove --project {former}."
+        );
+    }
     carry_out(&plan, args.dry_run)?;
 
     if client.reads_key_variable() && std::env::var(&key_variable).ok().as_deref() != Some(&key) {

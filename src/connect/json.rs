@@ -41,8 +41,8 @@ impl JsonFile {
         path.iter().try_fold(self.top.clone(), step)
     }
 
-    pub fn has(&self, path: &[&str]) -> bool {
-        self.existing(path).is_some()
+    pub fn value(&self, path: &[&str]) -> Option<Value> {
+        self.existing(path)?.to_serde_value()
     }
 
     /// Sets what `value` has, and keeps the other members of the objects in it.

@@ -72,6 +72,10 @@ impl Setup<'_> {
         plan.edit(&config, |text| {
             let file = JsonFile::parse(text)?;
             file.merge(&[client.servers_member(), &name], &client.server_entry(connection))?;
+            // What is left of a local server of this name would contradict the address.
+            for member in ["command", "args", "env", "environment"] {
+                file.remove(&[client.servers_member(), &name, member]);
+            }
             Ok(file.to_string())
         })?;
         if client.needs_literal_key() {
@@ -110,7 +114,7 @@ impl Setup<'_> {
         if client == Client::ClaudeCode {
             plan.edit(&self.places.claude_settings()?, |text| claude::remove(text, &name))?;
         }
-        if self.places.scope == Scope::User || !self.has_other_client() {
+        if self.other_client().is_none() {
             plan.edit(&self.places.rules(client, self.project)?, |text| {
                 marked::remove(text, self.block_owner())
             })?;
@@ -142,17 +146,29 @@ impl Setup<'_> {
         }
     }
 
-    /// Whether another client still needs the repository's rules block.
-    fn has_other_client(&self) -> bool {
-        CLIENTS.into_iter().filter(|client| *client != self.client).any(|client| {
-            let text =
-                self.places.config(client).ok().and_then(|path| std::fs::read_to_string(path).ok());
-            let file =
-                text.and_then(|text| JsonFile::parse(text.trim_start_matches(files::BOM)).ok());
-            file.is_some_and(|file| {
-                file.has(&[client.servers_member(), &client.server_name(self.project)])
-            })
-        })
+    /// Another client that still needs the repository's rules block.
+    pub fn other_client(&self) -> Option<Client> {
+        let is_set_up =
+            |client: &Client| Self { client: *client, ..*self }.server_entry().is_some();
+        let others = CLIENTS.into_iter().filter(|client| *client != self.client);
+        others.filter(|_| self.places.scope == Scope::Project).find(is_set_up)
+    }
+
+    /// The variable that an earlier run made the config take the key from.
+    pub fn key_variable(&self) -> Option<String> {
+        let entry = self.server_entry()?;
+        let reference = entry["headers"]["Authorization"]
+            .as_str()?
+            .strip_prefix("Bearer ")?
+            .strip_suffix('}')?;
+        reference.strip_prefix("${").or(reference.strip_prefix("{env:")).map(str::to_owned)
+    }
+
+    fn server_entry(&self) -> Option<serde_json::Value> {
+        let text = files::read(&self.places.config(self.client).ok()?).ok()??;
+        JsonFile::parse(text.trim_start_matches(files::BOM))
+            .ok()?
+            .value(&[self.client.servers_member(), &self.server_name()])
     }
 }
 

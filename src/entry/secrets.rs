@@ -49,12 +49,19 @@ const FORMS: &[(&str, &str)] = &[
     ("Hugging Face token", r"\bhf_([A-Za-z0-9]{34,})"),
     ("JWT", r"\beyJ[\w-]{8,}\.(eyJ[\w-]{8,}\.[\w-]{16,})"),
     (URL_PASSWORD, r#"://[^\s:/@"'`\[]*:([^\s/@"'`]+)@[\w\[-]"#),
+    (URL_PASSWORD, r#"[?&;](?i:password|passwd|pwd)=([^\s&;"'`]+)"#),
 ];
 
 const URL_PASSWORD: &str = "password in a URL";
 
 static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-    let forms: Vec<&str> = FORMS.iter().map(|(_, pattern)| *pattern).collect();
+    // In pasted JSON a line starts after a literal `\n`, and Markdown puts `_` around words.
+    let at_start =
+        |pattern: &str| pattern.strip_prefix(r"\b").map(|rest| format!(r"(?:\b|\\[nrt]|_){rest}"));
+    let forms: Vec<String> = FORMS
+        .iter()
+        .map(|(_, pattern)| at_start(pattern).unwrap_or_else(|| (*pattern).to_owned()))
+        .collect();
     RegexBuilder::new(&forms.join("|")).unicode(false).build().expect("the patterns are constants")
 });
 
@@ -71,7 +78,8 @@ fn find(text: &str) -> impl Iterator<Item = Finding> {
         let (whole, secret) = (groups.get(0)?, group?.range());
         let value = text.get(secret.clone())?;
         let harmless = if *kind == URL_PASSWORD {
-            is_sample_password(value, text.get(whole.start() + 3..secret.start - 1)?)
+            let user = text.get(whole.start()..secret.start - 1)?.strip_prefix("://");
+            is_sample_password(value, user.unwrap_or_default())
         } else {
             is_sample_token(value)
         };
@@ -127,14 +135,25 @@ fn is_sample_password(value: &str, user: &str) -> bool {
         "bar",
     ];
     let mut rest = value.to_lowercase().replace(['-', '_', '.', '*', '…'], "");
-    while let Some(word) = WORDS.iter().find(|word| rest.starts_with(**word)) {
+    // `postgres:postgres` and `root:rootpassword` are development defaults, not secrets.
+    let user = user.to_lowercase().replace(['-', '_', '.'], "");
+    let words = WORDS.iter().copied().chain(Some(&*user).filter(|user| !user.is_empty()));
+    while let Some(word) =
+        words.clone().filter(|word| rest.starts_with(word)).max_by_key(|word| word.len())
+    {
         rest.drain(..word.len());
     }
+    let name = value.trim_matches(['$', '%']);
+    let is_all = |is_letter: fn(&u8) -> bool| name.bytes().all(|b| is_letter(&b) || b == b'_');
     rest.bytes().all(|b| b == b'x')
-        // `postgres:postgres` is a development default, not a secret.
-        || value == user
-        || value.starts_with(['$', '<', '{', '[', '(', '%', '#'])
-        || value.bytes().all(|b| b.is_ascii_uppercase() || b == b'_')
+        || ["${", "$(", "$env:", "#{", "%(", "<", "{", "[", "("]
+            .iter()
+            .any(|opening| value.starts_with(opening))
+        || is_all(u8::is_ascii_uppercase)
+        || (name != value
+            && (name.len() <= 1
+                || is_all(u8::is_ascii_lowercase)
+                || is_all(|b| b.is_ascii_uppercase() || b.is_ascii_digit())))
 }
 
 /// Refuses a text that holds a credential. One that `known` holds too was let in by a person.
@@ -195,6 +214,9 @@ mod tests {
             ("Hugging Face token", "hf_", random(34), ""),
             ("JWT", "eyJhbGciOiJIUzI1NiJ9.", format!("eyJzdWIiOiIxIn0.{}", random(43)), ""),
             (URL_PASSWORD, "postgres://app:", "Wint3r!größe".to_owned(), "@db.internal/app"),
+            (URL_PASSWORD, "postgres://app:", format!("${}!", random(9)), "@db"),
+            (URL_PASSWORD, "jdbc:postgresql://db/x?user=app&password=", random(9), "&ssl=true"),
+            ("GitHub token", r"first line\nghp_", random(36), ""),
             (URL_PASSWORD, "redis://:", random(9), "@cache"),
         ] {
             let text = format!("Größe\n{before}{value}{after}");
@@ -220,6 +242,7 @@ mod tests {
             "https://ci:${TOKEN}@git https://a:<pw>@b ftp://{{name}}:{{passwort}}@c x://a:***@b",
             "mysql://app:DB_PASSWORD@db mysql://app:my-secret-pw@db",
             "smb://[user[:pw]@]host scheme://name[:kennwort]@host",
+            "mysql://root:rootpassword@localhost x://a:$DB_PW2@b x://a:%s@b /login?password=$password",
             "ssh://git@host:22/repo http://host:8080/a@b",
             "550e8400-e29b-41d4-a716-446655440000 da39a3ee5e6b4b0d3255bfef95601890afd80709",
             "task-0123456789abcdef0123456789abcdef01",

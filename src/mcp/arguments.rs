@@ -27,7 +27,7 @@ impl Arguments {
 
     fn optional(&mut self, field: &'static str) -> Option<Value> {
         self.take(field).filter(|value| match value {
-            Value::String(text) => !matches!(text.trim(), "" | "null" | "[]"),
+            Value::String(text) => !means_nothing(text),
             Value::Array(items) => !items.is_empty(),
             _ => true,
         })
@@ -44,6 +44,30 @@ impl Arguments {
             other => other,
         };
         self.optional(field).map(|value| as_text(field, unwrapped(value))).transpose()
+    }
+
+    /// White space is a passage too, and so may `null` be: the caller has to tell.
+    pub fn verbatim(&mut self, field: &'static str) -> Result<Option<String>> {
+        let given = self
+            .take(field)
+            .filter(|value| value != "" && value.as_array().is_none_or(|items| !items.is_empty()));
+        given.map(|value| as_text(field, value)).transpose()
+    }
+
+    /// A list of tags, under the first of these names that has any. Models mix up `tag` and `tags`,
+    /// and put several tags into one item.
+    pub fn tags(&mut self, fields: &[&'static str]) -> Result<Vec<String>> {
+        for field in fields {
+            let items = self.list(field)?;
+            if !items.is_empty() {
+                return Ok(items
+                    .iter()
+                    .flat_map(|item| item.split(','))
+                    .map(str::to_owned)
+                    .collect());
+            }
+        }
+        Ok(Vec::new())
     }
 
     pub fn flag(&mut self, field: &'static str) -> Result<Option<bool>> {
@@ -118,6 +142,10 @@ impl Arguments {
             format!("is not an argument of this tool. Nothing was written. {mend}"),
         ))
     }
+}
+
+pub fn means_nothing(text: &str) -> bool {
+    matches!(text.trim(), "" | "null" | "[]")
 }
 
 fn as_text(field: &'static str, value: Value) -> Result<String> {

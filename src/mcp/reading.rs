@@ -57,7 +57,7 @@ pub async fn recall(
         query: arguments.required_text("query")?,
         synonyms: arguments.list("synonyms")?,
         filter: Filter {
-            tags: Tags::new(arguments.list("tags")?)?.as_slice().to_vec(),
+            tags: Tags::new(arguments.tags(&["tags", "tag"])?)?.as_slice().to_vec(),
             ..Filter::default()
         },
         limit,
@@ -164,7 +164,7 @@ pub async fn list(munin: &Munin, actor: &Actor, mut arguments: Arguments) -> Res
     }
 
     let (limit, raised) = limit(&mut arguments, LIST_LIMIT)?;
-    let tags = Tags::new(arguments.text("tag")?)?.as_slice().to_vec();
+    let tags = Tags::new(arguments.tags(&["tag", "tags"])?)?.as_slice().to_vec();
     let filter = Filter { tags, curated: arguments.flag("curated")?, ..Filter::default() };
     let bad_cursor =
         || Error::misuse("cursor", "is not a next_cursor from list. Leave it out to start again.");

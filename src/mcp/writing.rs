@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, means_nothing};
 use super::reply::{Reply, Summary, compact, is_false, most_that_fit};
 use crate::Munin;
 use crate::access::{Actor, Role};
@@ -42,7 +42,11 @@ fn parse<T>(
 }
 
 fn remember_request(arguments: &mut Arguments) -> Result<Remember> {
-    let mode = match (arguments.is_set("append")?, arguments.text("replace_text")?) {
+    let (append, mut passage) = (arguments.is_set("append")?, arguments.verbatim("replace_text")?);
+    // Where the call makes sense without it, "null" is probably how the model leaves it out.
+    let doubtful_passage = passage
+        .take_if(|passage| means_nothing(passage) && (append || arguments.peek("title").is_some()));
+    let mode = match (append, passage) {
         (false, None) => Mode::Whole,
         (true, None) => Mode::Append,
         (false, Some(passage)) => Mode::Replace(passage),
@@ -62,8 +66,9 @@ fn remember_request(arguments: &mut Arguments) -> Result<Remember> {
     let content = arguments.required_text("content");
     let request = Remember {
         mode,
+        doubtful_passage,
         slug: arguments.text("slug")?,
-        tags: Some(arguments.list("tags")?).filter(|tags| !tags.is_empty()),
+        tags: Some(arguments.tags(&["tags"])?).filter(|tags| !tags.is_empty()),
         expected_version: arguments.number("expected_version")?,
         force: arguments.is_set("force")?,
         override_curated: arguments.is_set("override_curated")?,
@@ -181,6 +186,9 @@ fn warning(warning: &Warning) -> String {
         Warning::DanglingLinks(slugs) => {
             let slugs: Vec<&str> = slugs.iter().map(Slug::as_str).collect();
             format!("Dangling links, to entries that do not exist: {}. Correct them, or write those entries.", slugs.join(", "))
+        }
+        Warning::StillExpires(at) => {
+            format!("The entry still moves to the trash on {}. To keep it, send expires: \"never\".", at.date())
         }
         Warning::DatedSlug => {
             "The slug holds a date or a version. Keep one entry for a topic and update it; its history is kept.".to_owned()

@@ -6,7 +6,7 @@ use crate::access::Actor;
 use crate::entry::{Entry, FullEntry};
 use crate::error::Result;
 use crate::store::entries;
-use crate::store::listing::{self, Filter};
+use crate::store::listing::{self, Cursor, Filter};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Collection {
@@ -29,7 +29,7 @@ impl Collection {
     }
 }
 
-/// The newest `limit` entries, less those that are superseded.
+/// The newest `limit` entries that are not superseded.
 pub async fn current(
     munin: &Munin,
     actor: &Actor,
@@ -41,11 +41,17 @@ pub async fn current(
     let tags = collection.tags().iter().map(|tag| (*tag).to_owned()).collect();
     let filter = Filter { tags, curated, ..Filter::default() };
     let mut tx = munin.store.read_consistently().await?;
-    let page = listing::page(&mut tx, project, &filter, now, None, limit).await?;
-    let ids: Vec<_> =
-        page.iter().filter(|entry| entry.superseded_by.is_none()).map(|entry| entry.id).collect();
+    let (mut ids, mut superseded, mut after) = (Vec::new(), 0, None);
+    while (ids.len() as i64) < limit {
+        let page =
+            listing::page(&mut tx, project, &filter, now, after, limit - ids.len() as i64).await?;
+        let Some(last) = page.last() else { break };
+        after = Some(Cursor::after(last));
+        for entry in page {
+            if entry.superseded_by.is_some() { superseded += 1 } else { ids.push(entry.id) }
+        }
+    }
     let mut items = entries::live_full(&mut tx, project, &ids).await?;
     items.sort_by_key(|full| std::cmp::Reverse(full.entry.updated_at));
-    let superseded = (page.len() - ids.len()) as i64;
     Ok(Paged { items, total: listing::count(&mut tx, project, &filter, now).await? - superseded })
 }

@@ -45,7 +45,7 @@ pub async fn preview(
     let mut items = Vec::new();
     for id in audit::entries_touched(&mut tx, key, since).await? {
         if let Some(current) = entries::by_id(&mut tx, actor.project().id, id).await? {
-            items.extend(plan(&mut tx, &current.entry, key, since).await?.map(|plan| plan.item));
+            items.extend(plan(&mut tx, &current, key, since).await?.map(|plan| plan.item));
         }
     }
     Ok(items)
@@ -60,8 +60,7 @@ pub async fn undo(munin: &Munin, actor: &Actor, key: KeyId, since: Timestamp) ->
         let Some(current) = entries::by_id(ledger.conn(), actor.project().id, id).await? else {
             continue;
         };
-        let Some(Plan { item, earlier }) = plan(ledger.conn(), &current.entry, key, since).await?
-        else {
+        let Some(Plan { item, earlier }) = plan(ledger.conn(), &current, key, since).await? else {
             continue;
         };
         let change = match &earlier {
@@ -93,18 +92,22 @@ struct Plan {
 /// Goes back through the key's writes until someone else's. `None` if they were undone already.
 async fn plan(
     conn: &mut Conn,
-    entry: &Entry,
+    current: &FullEntry,
     key: KeyId,
     since: Timestamp,
 ) -> Result<Option<Plan>> {
+    let entry = &current.entry;
     let mut steps = audit::steps(conn, entry.id, since).await?;
-    // Neither says anything about the current text.
-    steps.retain(|step| !matches!(step.action, Action::Rename | Action::Erase));
-    if matches!(&steps[..], [last, previous, ..] if last.action == Action::Undo && previous.key_id == Some(key))
-    {
-        return Ok(None);
-    }
-    let own = steps.iter().take_while(|step| step.key_id == Some(key)).count();
+    // Nobody reads the text to do these.
+    steps.retain(|step| !matches!(step.action, Action::Rename | Action::Retag | Action::Erase));
+    // An earlier undo of the key's writes belongs to their run, which may reach further back now.
+    let run = steps
+        .iter()
+        .take_while(|step| step.key_id == Some(key) || step.action == Action::Undo)
+        .count();
+    let own =
+        steps[..run].iter().rposition(|step| step.key_id == Some(key)).map_or(0, |last| last + 1);
+    let was_undone = own > 0 && steps[0].action == Action::Undo;
     let wrote_earlier = steps[own..].iter().any(|step| step.key_id == Some(key));
     let changed_by = steps.get(own).filter(|_| wrote_earlier).map(|step| step.actor.clone());
 
@@ -121,7 +124,16 @@ async fn plan(
             }
         }
     }
-    Ok(Some(Plan { item: Item { entry: entry.clone(), effect, changed_by }, earlier }))
+    let is_done = match &earlier {
+        Some((prior, text)) => {
+            current.says(text)
+                && prior.marks.curated == entry.marks.curated
+                && prior.marks.trashed_at.is_none() == entry.is_live()
+        }
+        None => !entry.is_live(),
+    };
+    let item = Item { entry: entry.clone(), effect, changed_by };
+    Ok((!(was_undone && is_done)).then_some(Plan { item, earlier }))
 }
 
 async fn return_to_prior<'a>(

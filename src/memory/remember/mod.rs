@@ -11,7 +11,7 @@ use super::{duplicates, lookup, recorder};
 use crate::Munin;
 use crate::access::{Actor, Role};
 use crate::entry::decision::{self, Decision, Situation};
-use crate::entry::{Entry, ReviewCause, Slug, Text};
+use crate::entry::{Entry, FullEntry, ReviewCause, Slug, Text};
 use crate::error::{Error, Problem, Result};
 use crate::store::audit::{self, Action};
 use crate::store::{Conn, entries, links};
@@ -36,6 +36,8 @@ pub struct Outcome {
 pub enum Warning {
     DanglingLinks(Vec<Slug>),
     DatedSlug,
+    /// An agent rewrote an entry that expires, perhaps without knowing.
+    StillExpires(Timestamp),
     /// An update without `expected_version` replaced this author's text.
     ReplacedAuthor(String),
 }
@@ -73,7 +75,8 @@ async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outc
         target::find(ledger.conn(), actor, &request).await?;
     let before = target.as_ref().map(|target| &target.entry);
     let fingerprint = request.fingerprint(actor);
-    if let (Some(entry), Some(fingerprint)) = (before, &fingerprint)
+    if let (Some(FullEntry { entry, content }), Some(fingerprint)) = (&target, &fingerprint)
+        && request.shows_in(content)
         && audit::has_fingerprint(
             ledger.conn(),
             entry.id,
@@ -130,6 +133,10 @@ async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outc
         }
     };
 
+    if let Some(overwritten) = before.filter(|_| action == Action::Restore) {
+        // Its old text superseded those entries, and the new one has passed no guard for that.
+        entries::replace_successor(ledger.conn(), overwritten.id, None).await?;
+    }
     let reason = request.reason.as_deref();
     let after = next_state(actor, &request, before, slug, &text, now)?;
     let change =
@@ -153,11 +160,33 @@ async fn predecessor(
 ) -> Result<Option<Entry>> {
     let Some(slug) = &request.supersedes else { return Ok(None) };
     let old = lookup::live(conn, actor, "supersedes", slug).await?.entry;
+    let target = target.filter(|target| target.is_live());
+    if target.is_some_and(|target| target.id == old.id)
+        && request.slug.is_none()
+        && !actor.is_person()
+    {
+        return Err(Error::misuse(
+            "supersedes",
+            "names the entry that this title leads to. Give the successor a slug of its own.",
+        ));
+    }
+    // Two rival successors would both count as current.
+    if let Some(successor) =
+        old.superseded_by.as_ref().filter(|slug| target.is_none_or(|target| target.slug != **slug))
+        && !actor.is_person()
+    {
+        return Err(Error::misuse(
+            "supersedes",
+            format!(
+                "names an entry that \"{successor}\" has superseded already. Read that one, and update or supersede it."
+            ),
+        ));
+    }
     let Some(target) = target else { return Ok(Some(old)) };
     if entries::leads_to(conn, target.id, old.id).await? {
         return Err(Error::invalid("supersedes", Problem::Cycle));
     }
-    Ok((old.marks.successor_id != Some(target.id) || !target.is_live()).then_some(old))
+    Ok((old.marks.successor_id != Some(target.id)).then_some(old))
 }
 
 /// The expiry that the call sets, if it differs from the one that the entry has.
@@ -189,6 +218,7 @@ fn next_state(
     if !after.is_live() {
         after.marks.untrash(now);
         after.marks.clear_expiry();
+        (after.marks.successor_id, after.superseded_by) = (None, None);
     }
     if let Some(expiry) = new_expiry(request, before, now)? {
         after.marks.expires_at = expiry;
@@ -243,6 +273,9 @@ async fn warnings(
     if text.content.contains("[[") {
         let dangling = links::targets(conn, entry.id, true, DANGLING_NAMED).await?;
         warnings.extend((!dangling.is_empty()).then_some(Warning::DanglingLinks(dangling)));
+    }
+    if request.mode == Mode::Whole && request.expires.is_none() && !actor.is_person() {
+        warnings.extend(entry.marks.expires_at.map(Warning::StillExpires));
     }
     let is_blind = request.mode == Mode::Whole && request.guards.expected_version.is_none();
     match before {

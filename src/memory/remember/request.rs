@@ -13,6 +13,9 @@ pub struct Remember {
     pub title: Option<String>,
     pub content: String,
     pub mode: Mode,
+    /// A `replace_text` such as "null" that was taken as left out. If the entry holds it, it may
+    /// have been meant, and the whole text must not be replaced on a guess.
+    pub doubtful_passage: Option<String>,
     pub slug: Option<String>,
     /// `None` keeps the entry's tags.
     pub tags: Option<Vec<String>>,
@@ -50,6 +53,7 @@ pub(super) struct Checked {
     pub title: Option<String>,
     pub content: String,
     pub mode: Mode,
+    pub doubtful_passage: Option<String>,
     pub slug: Option<Slug>,
     pub tags: Option<Tags>,
     pub guards: Guards,
@@ -81,6 +85,7 @@ impl Remember {
             title,
             content: self.content,
             mode: self.mode,
+            doubtful_passage: self.doubtful_passage,
             slug: self.slug.map(|slug| Slug::parse("slug", &slug)).transpose()?,
             tags: self.tags.map(Tags::new).transpose()?,
             guards: Guards {
@@ -111,6 +116,12 @@ impl Checked {
         let live = target.filter(|target| target.entry.is_live());
         let old = live.map_or("", |live| live.content.as_str());
         let content = match &self.mode {
+            Mode::Whole
+                if self.doubtful_passage.as_ref().is_some_and(|passage| old.contains(passage)) =>
+            {
+                let problem = "may mean a passage of the entry, or nothing. Include more of the text around the passage; to replace the whole text, do not send replace_text at all.";
+                return Err(Error::misuse("replace_text", problem));
+            }
             Mode::Whole => self.content.clone(),
             Mode::Append => appended(old, &self.content),
             Mode::Replace(passage) => replaced(old, passage, &self.content)?,
@@ -132,6 +143,13 @@ impl Checked {
         Ok(text)
     }
 
+    /// Whether `content` looks as it would if this partial write had happened.
+    pub fn shows_in(&self, content: &str) -> bool {
+        let is_left = |passage: &str| content.contains(passage) && !self.content.contains(passage);
+        content.contains(&self.content)
+            && !matches!(&self.mode, Mode::Replace(passage) if is_left(passage))
+    }
+
     /// Recognises a repeated partial write, which unlike a whole one would apply twice.
     pub fn fingerprint(&self, actor: &Actor) -> Option<String> {
         let passage = match &self.mode {
@@ -139,9 +157,17 @@ impl Checked {
             Mode::Append => None,
             Mode::Replace(passage) => Some(passage),
         };
-        let Self { title, content, tags, supersedes, expires, .. } = self;
-        let call =
-            serde_json::json!([actor.key()?, passage, title, content, tags, supersedes, expires]);
+        let Self { title, content, tags, supersedes, expires, guards, .. } = self;
+        let call = serde_json::json!([
+            actor.key()?,
+            passage,
+            title,
+            content,
+            tags,
+            supersedes,
+            expires,
+            guards.expected_version
+        ]);
         Some(text::digest(call.to_string()))
     }
 }

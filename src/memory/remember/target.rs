@@ -3,8 +3,8 @@
 use super::request::{Checked, Mode};
 use crate::access::Actor;
 use crate::entry::decision::Candidate;
-use crate::entry::{Entry, FullEntry, Slug, similar, text};
-use crate::error::{Error, Problem, Result};
+use crate::entry::{Entry, FullEntry, Slug, secrets, similar, text};
+use crate::error::{Error, Kind, Problem, Result};
 use crate::memory::lookup;
 use crate::store::{Conn, entries, slugs, titles};
 
@@ -31,6 +31,18 @@ pub(super) async fn find(conn: &mut Conn, actor: &Actor, request: &Checked) -> R
         (None, Some(title)) => by_title(conn, actor, title, request).await?,
         (None, None) => return Err(Error::invalid("slug", Problem::Missing)),
     };
+    if let Some(namesake) = target
+        .namesake
+        .as_ref()
+        .filter(|_| request.guards.expected_version > Some(0) || request.mode != Mode::Whole)
+    {
+        let name = secrets::redact(request.title.as_deref().unwrap_or_default()).into_owned();
+        return Err(Error::NotFound {
+            kind: Kind::Entry,
+            name,
+            suggestions: vec![namesake.slug.to_string()],
+        });
+    }
     let is_missing = match &target.entry {
         Some(found) => !found.entry.is_live() && request.mode != Mode::Whole,
         None => request.mode != Mode::Whole || request.guards.expected_version > Some(0),

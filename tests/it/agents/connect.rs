@@ -135,9 +135,7 @@ async fn three_clients_are_set_up_once_and_removed_without_a_trace() {
         std::os::unix::fs::MetadataExt::mode(&fs::metadata(machine.path(CLINE)).unwrap()) & 0o077,
         0
     );
-    for again in
-        ["claude-code --hooks --lang de", "claude-code", "opencode --key-env SHOP_KEY", "cline"]
-    {
+    for again in ["claude-code --hooks --lang de", "claude-code", "opencode", "cline"] {
         assert!(machine.connect(again).contains("Nothing to change"), "{again}");
     }
     assert_eq!(machine.snapshot(), connected);
@@ -218,4 +216,24 @@ async fn a_claude_md_that_links_to_agents_md_stays_a_link() {
     assert!(machine.path("shop/CLAUDE.md").is_symlink());
     let rules = machine.read("shop/CLAUDE.md");
     assert!(rules.contains("`recall`") && !rules.contains("@AGENTS.md"));
+}
+
+#[tokio::test]
+async fn a_former_server_or_project_leaves_nothing_that_contradicts_the_new_one() {
+    let machine = Machine::new().await;
+    machine.write(
+        "shop/.mcp.json",
+        r#"{"mcpServers": {"munin": {"command": "npx", "args": [], "timeout": 5}}}"#,
+    );
+    machine.connect("claude-code");
+    machine.munin.run(&["project", "create", "next"]);
+    let key = machine.munin.run(&["key", "create", "next", "a", "--role", "read"]);
+    assert!(
+        machine
+            .connect_with("claude-code", &[("MUNIN_KEY", &key)])
+            .unwrap()
+            .contains("was set up for the project \"team\"")
+    );
+    let expected = json!({"command": null, "timeout": 5, "headers": {"Authorization": "Bearer ${MUNIN_KEY_NEXT_CLAUDE_CODE}"}});
+    crate::support::has(&machine.json("shop/.mcp.json")["mcpServers"]["munin"], expected);
 }

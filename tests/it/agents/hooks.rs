@@ -144,3 +144,16 @@ async fn the_briefing_fits_however_much_there_is() {
         assert!(briefing.contains(part), "{part} in {briefing}");
     }
 }
+
+#[tokio::test]
+async fn superseded_conventions_do_not_crowd_out_a_current_one() {
+    let app = TestApp::start().await;
+    let agent = app.agent("writer").await;
+    for n in 0..10 {
+        let (tags, supersedes) =
+            ((n < 9).then_some("convention"), (n > 1).then(|| format!("c{}", n - 1)));
+        agent.remember(json!({"slug": format!("c{n}"), "title": "Rule", "content": "x", "tags": tags, "supersedes": supersedes, "force": true})).await;
+    }
+    let briefing = hook(&app, &agent, start()).await;
+    assert!(briefing.contains("[c0]") && !briefing.contains("[c8]"), "{briefing}");
+}

@@ -138,3 +138,23 @@ async fn undoing_a_key_restores_texts_and_marks_and_spares_what_others_changed()
     has(&good.get("earlier").await, json!({"version": 1}));
     assert!(!read::entry(&app.munin, &app.person, "invented").await.unwrap().entry.is_live());
 }
+
+#[tokio::test]
+async fn an_undo_reaches_past_an_earlier_undo_and_a_renamed_tag() {
+    let app = TestApp::start().await;
+    let (good, rogue) = (app.agent("good").await, app.agent("rogue").await);
+    good.create("Note", "right").await;
+    let mut times = Vec::new();
+    for content in ["wrong", "worse"] {
+        times.push(app.munin.now());
+        rogue
+            .remember(json!({"slug": "note", "title": "Note", "content": content, "tags": ["x"]}))
+            .await;
+    }
+    organise::rename_tag(&app.munin, &app.person, "x", "y").await.unwrap();
+    let key = keys::named(&app.munin, &app.person, "rogue").await.unwrap().id;
+    for (since, content) in times.into_iter().zip(["right", "wrong"]).rev() {
+        undo::undo(&app.munin, &app.person, key, since).await.unwrap();
+        has(&good.get("note").await, json!({"content": content}));
+    }
+}

@@ -144,3 +144,73 @@ async fn a_passage_is_replaced_only_where_it_is_unambiguous() {
         json!({"code": "not_found"}),
     );
 }
+
+#[tokio::test]
+async fn a_passage_that_looks_like_nothing_never_costs_the_whole_text() {
+    let app = TestApp::start().await;
+    let agent = app.agent("a").await;
+    agent.create("Config", "timeout = null\n\n\nretries = 3").await;
+    let mut call =
+        json!({"slug": "config", "title": "Config", "replace_text": "null", "content": "30"});
+    has(&agent.remember(call.clone()).await, json!({"field": "replace_text"}));
+    agent.remember(json!({"slug": "config", "replace_text": "null", "content": "30"})).await;
+    agent.remember(json!({"slug": "config", "replace_text": "\n\n\n", "content": "\n"})).await;
+    has(&agent.get("config").await, json!({"content": "timeout = 30\nretries = 3"}));
+    call["content"] = json!("whole");
+    agent.remember(call).await;
+    has(&agent.get("config").await, json!({"content": "whole"}));
+}
+
+#[tokio::test]
+async fn a_repeated_part_is_written_again_where_it_is_gone() {
+    let app = TestApp::start().await;
+    let agent = app.agent("a").await;
+    let append = json!({"slug": "flag", "content": "finding", "append": true});
+    let toggle = |from, to| json!({"slug": "flag", "replace_text": from, "content": to});
+    agent.create("Flag", "off").await;
+    let overwrite = json!({"title": "Flag", "content": "off"});
+    for call in [
+        append.clone(),
+        overwrite,
+        append,
+        toggle("off", "on"),
+        toggle("on", "off"),
+        toggle("off", "on"),
+    ] {
+        has(&agent.remember(call).await, json!({"status": "updated"}));
+    }
+    has(&agent.get("flag").await, json!({"content": "on\nfinding"}));
+}
+
+#[tokio::test]
+async fn an_entry_has_one_successor_and_an_overwritten_one_inherits_nothing() {
+    let app = TestApp::start().await;
+    let agent = app.agent("a").await;
+    agent.create("Old", "x").await;
+    let successor = |title| json!({"title": title, "content": "y", "supersedes": "old"});
+    says(&agent.remember(successor("Old")).await["message"], "a slug of its own");
+    agent.remember(successor("First")).await;
+    says(&agent.remember(successor("Rival")).await["message"], "\"first\" has superseded");
+
+    agent.forget("first").await;
+    app.curate("old").await;
+    has(
+        &agent.remember(json!({"title": "First", "content": "anything"})).await,
+        json!({"status": "restored"}),
+    );
+    has(&agent.get("old").await, json!({"superseded_by": null, "curated": true}));
+}
+
+#[tokio::test]
+async fn a_rewrite_is_told_that_the_entry_still_expires() {
+    let app = TestApp::start().await;
+    let (agent, day) = (app.agent("a").await, app.munin.now().plus_days(9).date());
+    has(
+        &agent.remember(json!({"title": "Fix", "content": "for now", "expires": day})).await,
+        json!({"warnings": null}),
+    );
+    says(
+        &agent.remember(json!({"title": "Fix", "content": "for good"})).await["warnings"][0],
+        &day,
+    );
+}

@@ -21,6 +21,13 @@ async fn untidy_arguments_mean_the_obvious_thing() {
         )
         .await;
     assert_eq!(slugs(&found["results"]), ["deploy"]);
+
+    agent.remember(json!({"title": "Urlaub", "content": "x", "tags": ["hr, team"]})).await;
+    assert_eq!(slugs(&agent.call("list", json!({"tags": ["team"]})).await["entries"]), ["urlaub"]);
+    has(
+        &agent.call("recall", json!({"query": "deploy", "tag": "hr"})).await,
+        json!({"results": []}),
+    );
 }
 
 #[tokio::test]

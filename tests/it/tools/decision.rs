@@ -155,6 +155,10 @@ async fn titles_with_one_slug_never_overwrite_each_other() {
     agent.create("C++ Build", "cmake").await;
     let asked = agent.remember(json!({"title": "C# Build", "content": "dotnet"})).await;
     assert_eq!(slugs(&asked["candidates"]), ["c-build"]);
+    let update = agent
+        .remember(json!({"title": "C# Build", "content": "dotnet", "expected_version": 1}))
+        .await;
+    has(&update, json!({"code": "not_found", "suggestions": ["c-build"]}));
     assert_eq!(agent.create("C# Build", "dotnet").await, "c-build-2");
     has(
         &agent.remember(json!({"title": "C# Build", "content": "msbuild"})).await,
