@@ -27,9 +27,11 @@ pub mod users;
 pub mod vectors;
 pub mod versions;
 
+use std::ffi::c_int;
 use std::path::Path;
 use std::time::Duration;
 
+use libsqlite3_sys::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_OK, sqlite3_db_config};
 use sqlx::pool::PoolConnection;
 use sqlx::sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool};
@@ -61,6 +63,7 @@ impl Store {
                 .test_before_acquire(false)
                 .max_lifetime(None)
                 .idle_timeout(None)
+.after_connect(|conn, _| Box::pin(keep_query_plans(conn)))
         };
         let writing = options
             .clone()
@@ -97,6 +100,18 @@ impl Store {
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
+    }
+}
+
+/// SQLite otherwise compiles a statement anew on every call whose `LIMIT` is a parameter.
+async fn keep_query_plans(conn: &mut Conn) -> sqlx::Result<()> {
+    let mut handle = conn.lock_handle().await?;
+    let (database, no_answer) = (handle.as_raw_handle().as_ptr(), std::ptr::null_mut::<c_int>());
+    // SAFETY: the lock keeps the connection open and idle, and this option takes an int and an
+    // optional pointer to one.
+    match unsafe { sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_QPSG, 1 as c_int, no_answer) } {
+        SQLITE_OK => Ok(()),
+        code => Err(sqlx::Error::Protocol(format!("SQLite refused stable query plans with code {code}"))),
     }
 }
 
