@@ -63,7 +63,7 @@ impl Store {
                 .test_before_acquire(false)
                 .max_lifetime(None)
                 .idle_timeout(None)
-.after_connect(|conn, _| Box::pin(keep_query_plans(conn)))
+                .after_connect(|conn, _| Box::pin(keep_query_plans(conn)))
         };
         let writing = options
             .clone()
@@ -109,9 +109,12 @@ async fn keep_query_plans(conn: &mut Conn) -> sqlx::Result<()> {
     let (database, no_answer) = (handle.as_raw_handle().as_ptr(), std::ptr::null_mut::<c_int>());
     // SAFETY: the lock keeps the connection open and idle, and this option takes an int and an
     // optional pointer to one.
-    match unsafe { sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_QPSG, 1 as c_int, no_answer) } {
+    match unsafe { sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_QPSG, 1 as c_int, no_answer) }
+    {
         SQLITE_OK => Ok(()),
-        code => Err(sqlx::Error::Protocol(format!("SQLite refused stable query plans with code {code}"))),
+        code => Err(sqlx::Error::Protocol(format!(
+            "SQLite refused stable query plans with code {code}"
+        ))),
     }
 }
 
