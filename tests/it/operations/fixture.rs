@@ -225,7 +225,11 @@ async fn check_records(munin: &Munin, admin: &Actor) {
     let seen: Vec<_> =
         calls.iter().map(|(call, delivered)| (&*call.subject, delivered.len())).collect();
     assert_eq!(seen, [("xyzzy", 0), ("lvextend", 1)]);
-    assert_eq!(trace::receipts(munin, admin, "volume").await.unwrap().len(), 1);
+    let receipts = trace::receipts(munin, admin, "volume").await.unwrap();
+    assert_eq!(
+        receipts.iter().map(|receipt| &*receipt.tool).collect::<Vec<_>>(),
+        ["recall", "remember"]
+    );
     let usage = reports::usage(munin, admin).await.unwrap().total();
     assert_eq!((usage.recalls, usage.misses, usage.reads), (2, 1, 1));
     for (ranking, first) in [
