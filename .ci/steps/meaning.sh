@@ -5,4 +5,4 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 cargo clippy --locked --features model-tests --test it -- -D warnings
-cargo test --locked --release --features model-tests --test it -- ::model::
+cargo test --locked --release --features model-tests --test it -- search::model::

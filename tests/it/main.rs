@@ -6,8 +6,8 @@ mod agents;
 mod curation;
 #[cfg(unix)]
 mod extremes;
-mod meaning;
 mod operations;
+mod search;
 mod tools;
 mod transfer;
 mod web;
