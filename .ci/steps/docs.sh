@@ -11,6 +11,6 @@ done < <(grep -oE '[a-z0-9]+(_[a-z0-9]+){3,}' docs/guarantees.md)
 for page in README.md AGENTS.md docs/*.md; do
     while read -r target; do
         [[ -e $(dirname "$page")/$target ]] || { echo "$page links to nothing: $target"; status=1; }
-    done < <(sed 's/`[^`]*`//g' "$page" | grep -oP '\]\(\K(?!https?:)[^)#]+' || true)
+    done < <(sed 's/\x60[^\x60]*\x60//g' "$page" | grep -oP '\]\(\K(?!https?:)[^)#]+' || true)
 done
 exit $status

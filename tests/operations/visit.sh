@@ -5,7 +5,7 @@
 export MUNIN_DATA=$PWD/data
 password='ein langes Passwort'
 started=()
-trap 'kill "${started[@]}" 2>/dev/null; wait' EXIT
+trap 'kill "${started[@]}" 2>/dev/null || true; wait' EXIT
 
 fail() {
     echo "FAILED: $*" >&2
