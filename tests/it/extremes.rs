@@ -23,7 +23,7 @@ impl Capped {
         let (munin, key) = Installation::with_team();
         // 1 GB of heap and stacks, and five minutes, which an unoptimised build needs a tenth of.
         let script = format!(
-            "echo '{PASSWORD}' | \"$0\" user create admin --admin --password-stdin \
+            "echo '{PASSWORD}' | \"$0\" user create admin --admin --password-stdin >/dev/null \
              && ulimit -d 1000000 && ulimit -t 300 && exec \"$0\" serve --listen 127.0.0.1:0"
         );
         let mut command = Command::new("sh");
