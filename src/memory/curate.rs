@@ -43,24 +43,7 @@ pub async fn awaiting(munin: &Munin, actor: &Actor) -> Result<i64> {
     Section::Awaiting.count(&mut *munin.store.read().await?, actor.project().id, munin.now()).await
 }
 
-/// Sets or clears the curated mark. Setting it again confirms a stale entry.
-pub async fn set_curated(
-    munin: &Munin,
-    actor: &Actor,
-    slug: &str,
-    version: i64,
-    curated: bool,
-) -> Result<Entry> {
-    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
-    let entry = lookup::live(ledger.conn(), actor, "slug", slug).await?.entry;
-    check_version(&entry, Some(version))?;
-    let entry = mark(&mut ledger, actor, &entry, curated).await?;
-    ledger.commit().await?;
-    Ok(entry)
-}
-
-/// Curates the entry as the person saw it. Naming a successor makes no new version, so the
-/// `successor` that was shown must still hold too.
+/// Curates the entry as the person saw it. Doing so again confirms a stale entry.
 pub async fn confirm(
     munin: &Munin,
     actor: &Actor,
@@ -71,12 +54,29 @@ pub async fn confirm(
     let mut ledger = Ledger::begin_as_person(munin, actor).await?;
     let entry = lookup::live(ledger.conn(), actor, "slug", slug).await?.entry;
     check_version(&entry, Some(version))?;
-    if entry.superseded_by.as_ref().map_or("", Slug::as_str) != successor {
-        return Err(Error::invalid("slug", Problem::SuccessorChanged));
-    }
+    check_successor(&entry, successor)?;
     let entry = mark(&mut ledger, actor, &entry, true).await?;
     ledger.commit().await?;
     Ok(entry)
+}
+
+pub async fn uncurate(munin: &Munin, actor: &Actor, slug: &str, version: i64) -> Result<Entry> {
+    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
+    let entry = lookup::live(ledger.conn(), actor, "slug", slug).await?.entry;
+    check_version(&entry, Some(version))?;
+    let entry = mark(&mut ledger, actor, &entry, false).await?;
+    ledger.commit().await?;
+    Ok(entry)
+}
+
+/// Naming a successor makes no new version, so whatever settles a review and keeps the successor
+/// must also know which one the person saw: its slug, or nothing.
+pub(super) fn check_successor(entry: &Entry, seen: &str) -> Result<()> {
+    if entry.superseded_by.as_ref().map_or("", Slug::as_str) == seen {
+        Ok(())
+    } else {
+        Err(Error::invalid("slug", Problem::SuccessorChanged))
+    }
 }
 
 pub(super) async fn mark(

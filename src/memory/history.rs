@@ -1,5 +1,6 @@
 //! Earlier versions, which only people see.
 
+use super::curate::check_successor;
 use super::ledger::{Change, Ledger};
 use super::{Paged, lookup};
 use crate::Munin;
@@ -44,17 +45,20 @@ pub async fn version(
     Ok((line, versions::text(&mut conn, entry.id, version).await?))
 }
 
-/// Writes the text of `version` as the next version. `seen` is the current one as the person saw it.
+/// Writes the text of `version` as the next version. `seen` is the current one and `successor` the
+/// entry's, as the person saw them.
 pub async fn restore(
     munin: &Munin,
     actor: &Actor,
     slug: &str,
     version: i64,
     seen: i64,
+    successor: &str,
 ) -> Result<Entry> {
     let mut ledger = Ledger::begin_as_person(munin, actor).await?;
     let before = lookup::any(ledger.conn(), actor, "slug", slug).await?;
     check_version(&before.entry, Some(seen))?;
+    check_successor(&before.entry, successor)?;
     let text = versions::text(ledger.conn(), before.entry.id, version).await?;
     let text = text.ok_or_else(|| Error::not_found(Kind::Version, version))?;
 

@@ -1,5 +1,6 @@
 //! Keeping one entry for each topic: renaming slugs and tags, and merging entries.
 
+use super::curate::check_successor;
 use super::ledger::{Change, Ledger};
 use super::lookup;
 use crate::Munin;
@@ -90,6 +91,8 @@ pub struct Merge<'a> {
     /// The slug of the entry that stays, and the version that the person saw.
     pub keep: (&'a str, i64),
     pub absorb: (&'a str, i64),
+    /// The successor of `keep` that the person saw, or nothing.
+    pub successor: &'a str,
     pub text: Text,
     pub curated: bool,
     pub allow_secrets: bool,
@@ -111,6 +114,7 @@ pub async fn merge(munin: &Munin, actor: &Actor, merge: Merge<'_>) -> Result<Ent
     }
     check_version(&keep, Some(merge.keep.1))?;
     check_version(&absorb, Some(merge.absorb.1))?;
+    check_successor(&keep, merge.successor)?;
 
     let mut after = keep.revised(&merge.text, actor.author(), now);
     after.version += absorb.version;

@@ -117,6 +117,9 @@ async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outc
         budget: ledger.budget().await?,
     };
     let decision = decision::remember(situation, request.guards)?;
+    if let Some(entry) = before.filter(|entry| actor.is_person() && entry.is_live()) {
+        super::curate::check_successor(entry, &request.editor.successor)?;
+    }
     let action = match (&decision, before) {
         (Decision::Unchanged, Some(entry)) if actor.is_person() => {
             let entry =

@@ -40,12 +40,14 @@ pub enum Mode {
     Replace(String),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct EditorOptions {
     /// A new entry is meant: one with the same title is a candidate, not the target.
     pub create: bool,
     pub curated: bool,
     pub allow_secrets: bool,
+    /// The slug of the successor that the editor showed, or nothing.
+    pub successor: String,
 }
 
 /// A request within the limits, in the forms that are stored.

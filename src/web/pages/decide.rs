@@ -53,7 +53,7 @@ pub async fn submit(
             (curate::confirm(munin, actor, slug, version, &successor).await.map(Some), "confirmed")
         }
         Action::Uncurate => {
-            (curate::set_curated(munin, actor, slug, version, false).await.map(Some), "uncurated")
+            (curate::uncurate(munin, actor, slug, version).await.map(Some), "uncurated")
         }
         Action::Revert => (curate::revert(munin, actor, slug, version).await.map(Some), "reverted"),
         Action::Trash => {
@@ -66,7 +66,7 @@ pub async fn submit(
         }
         Action::Restore => (trash::restore(munin, actor, slug).await.map(Some), "restored"),
         Action::RestoreVersion => (
-            history::restore(munin, actor, slug, earlier.unwrap_or(version), version)
+            history::restore(munin, actor, slug, earlier.unwrap_or(version), version, &successor)
                 .await
                 .map(Some),
             "restored",

@@ -23,6 +23,8 @@ pub struct Draft {
     pub allow_secrets: bool,
     /// The version that the editor was opened on; 0 for a new entry.
     pub version: i64,
+    /// The successor that the editor showed.
+    pub successor: String,
     /// The entry to merge into this one, and its version.
     pub absorb: String,
     pub absorb_version: i64,
@@ -77,7 +79,7 @@ impl Draft {
     }
 
     /// What a form must carry besides title and content, to save this later.
-    pub fn other_fields(&self) -> [(&'static str, String); 12] {
+    pub fn other_fields(&self) -> [(&'static str, String); 13] {
         [
             ("tags", self.tags.clone()),
             ("slug", self.slug.clone()),
@@ -88,6 +90,7 @@ impl Draft {
             ("force", self.force.to_string()),
             ("allow_secrets", self.allow_secrets.to_string()),
             ("version", self.version.to_string()),
+            ("successor", self.successor.clone()),
             ("absorb", self.absorb.clone()),
             ("absorb_version", self.absorb_version.to_string()),
             ("next", self.next.clone()),
@@ -143,6 +146,7 @@ impl Draft {
                 create: self.is_new(),
                 curated: self.curated,
                 allow_secrets: self.allow_secrets,
+                successor: self.successor.clone(),
             },
             ..Remember::default()
         })

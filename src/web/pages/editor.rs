@@ -11,7 +11,7 @@ use super::entry::EntryPath;
 use crate::access::Role;
 use crate::entry::decision::{Candidate, Decision, Question};
 use crate::entry::{Entry, FullEntry, Slug, limits};
-use crate::error::{Error, Result};
+use crate::error::{Error, Problem, Result};
 use crate::memory::organise::{self, Merge};
 use crate::memory::read::{self, TagCount};
 use crate::memory::remember;
@@ -122,7 +122,7 @@ pub async fn merge(
     let keep = read::entry(munin, actor, &slug).await?;
     let absorb = read::entry(munin, actor, &opening.with).await?;
     if absorb.entry.id == keep.entry.id {
-        return Err(Error::invalid("absorb", crate::error::Problem::SameEntry).into());
+        return Err(Error::invalid("absorb", Problem::SameEntry).into());
     }
     render(
         &member,
@@ -226,6 +226,7 @@ async fn write(
         let merge = Merge {
             keep: (&draft.slug, draft.version),
             absorb: (&draft.absorb, draft.absorb_version),
+            successor: &draft.successor,
             text: draft.text(current)?,
             curated: draft.curated,
             allow_secrets: draft.allow_secrets,

@@ -297,7 +297,7 @@ impl Real {
                 forget(munin, person, Forget { slug: name(slug), ..Forget::default() }).await,
             ),
             Step::Curate(slug) => {
-                curate::set_curated(munin, person, &name(slug), model.version(slug), true)
+                curate::confirm(munin, person, &name(slug), model.version(slug), "")
                     .await
                     .map(|_| "ok")
             }
@@ -308,8 +308,14 @@ impl Real {
             Step::Merge(keep, absorb) => {
                 let (keep, absorb) =
                     ((&*name(keep), model.version(keep)), (&*name(absorb), model.version(absorb)));
-                let merge =
-                    Merge { keep, absorb, text: text(0), curated: false, allow_secrets: false };
+                let merge = Merge {
+                    keep,
+                    absorb,
+                    successor: "",
+                    text: text(0),
+                    curated: false,
+                    allow_secrets: false,
+                };
                 organise::merge(munin, person, merge).await.map(|_| "ok")
             }
             Step::Undo => {

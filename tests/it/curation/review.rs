@@ -33,7 +33,7 @@ async fn the_queue_runs_from_overridden_over_unchecked_to_stale() {
     ];
     assert_eq!(walked, expected.map(|(section, title)| (section, title.to_owned())));
 
-    let late = curate::set_curated(&app.munin, &app.person, "overridden", 1, true).await;
+    let late = curate::confirm(&app.munin, &app.person, "overridden", 1, "").await;
     assert!(matches!(late, Err(Error::VersionConflict { current_version: 2, .. })));
     curate::revert(&app.munin, &app.person, "overridden", 2).await.unwrap();
     has(
@@ -57,6 +57,7 @@ async fn a_merge_keeps_both_histories_and_every_link() {
     let merge = Merge {
         keep: ("deploy", 1),
         absorb: ("rollout", 2),
+        successor: "",
         text,
         curated: true,
         allow_secrets: false,

@@ -84,8 +84,9 @@ impl TestApp {
 
     /// Confirms the current version.
     pub async fn curate(&self, slug: &str) {
-        let version = read::entry(&self.munin, &self.person, slug).await.unwrap().entry.version;
-        curate::set_curated(&self.munin, &self.person, slug, version, true).await.unwrap();
+        let entry = read::entry(&self.munin, &self.person, slug).await.unwrap().entry;
+        let successor = entry.superseded_by.as_ref().map_or("", |slug| slug.as_str());
+        curate::confirm(&self.munin, &self.person, slug, entry.version, successor).await.unwrap();
     }
 
     /// The one column of a query's rows, after pending records were written.

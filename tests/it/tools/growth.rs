@@ -67,7 +67,7 @@ async fn everyday_calls(munin: &Munin, actor: &Actor, round: &str) -> Vec<(&'sta
         note(name);
     }
     let slug = format!("note-on-{round}");
-    curate::set_curated(munin, actor, &slug, 2, true).await.unwrap();
+    curate::confirm(munin, actor, &slug, 2, "").await.unwrap();
     note("curate");
     let hub = read::get(munin, actor, "note-0", 20).await.unwrap().full.entry;
     note("get");

@@ -60,6 +60,7 @@ async fn lived_in() -> TestApp {
     let merge = Merge {
         keep: ("kept", 2),
         absorb: ("absorbed", 2),
+        successor: "",
         text,
         curated: true,
         allow_secrets: false,

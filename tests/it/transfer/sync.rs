@@ -71,6 +71,7 @@ async fn a_second_run_updates_only_what_nobody_has_touched() {
     let merge = Merge {
         keep: ("target", 1),
         absorb: ("merged", 1),
+        successor: "",
         text,
         curated: false,
         allow_secrets: false,

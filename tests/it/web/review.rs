@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::browser::Browser;
-use crate::support::TestApp;
+use crate::support::{TestApp, has};
 
 const REVIEW: &str = "/p/team/review";
 
@@ -178,4 +178,40 @@ async fn an_unseen_successor_is_not_confirmed_and_a_revert_removes_it() {
     agent.remember(json!({"title": "Replacement", "content": "Instead.", "supersedes": "old", "override_curated": true, "reason": "r"})).await;
     admin.submit(REVIEW, &[("entry", "old@3@replacement")]).await;
     assert_eq!(agent.get("old").await["curated"], true);
+}
+
+#[tokio::test]
+async fn no_save_merge_or_restore_accepts_an_unseen_successor() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    app.curate(&agent.create("Old", "As curated.").await).await;
+    agent.create("Twin", "The same.").await;
+    agent.remember(json!({"title": "Replacement", "content": "Instead.", "supersedes": "old", "override_curated": true, "reason": "r"})).await;
+
+    const EDIT: &str = "/p/team/e/old/edit";
+    let form = |content, curated| {
+        vec![("title", "Old"), ("content", content), ("version", "1"), ("curated", curated)]
+    };
+    let merge = [form("Both.", "true"), vec![("absorb", "twin"), ("absorb_version", "1")]].concat();
+    for fields in
+        [form("As curated.", "true"), form("Edited.", "true"), form("Edited.", "false"), merge]
+    {
+        let refused = admin.post(EDIT, &fields).await;
+        refused.assert_says("[role=alert]", "successor has changed");
+        refused.assert_says("#successor", "superseded by replacement");
+        assert_eq!(refused.attributes("[name=successor]", "value"), ["replacement"]);
+        assert_eq!(refused.text("textarea"), fields[1].1);
+    }
+    const HISTORY: &str = "/p/team/e/old/history";
+    let restore = [("action", "restore_version"), ("version", "1"), ("next", HISTORY)];
+    let refused = admin.submit("/p/team/e/old", &restore).await;
+    refused.assert_says("[role=alert]", "successor has changed");
+    refused.assert_says("#successor", "superseded by replacement");
+    has(&agent.get("old").await, json!({"version": 1, "awaiting_review": true}));
+
+    let seen = [form("Edited.", "true"), vec![("successor", "replacement")]].concat();
+    let rescue = Browser::new(&app).post(EDIT, &seen).await;
+    assert_eq!(rescue.attributes("[name=successor]", "value"), ["replacement"]);
+    admin.submit(EDIT, &seen).await;
+    has(&agent.get("old").await, json!({"curated": true, "superseded_by": "replacement"}));
 }
