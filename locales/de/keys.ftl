@@ -82,6 +82,10 @@ undo-apply = { $n ->
        *[other] { $n } Einträge
     } zurücknehmen
 undo-still-active = Der Schlüssel bleibt gültig. Widerrufe ihn zuerst, falls er noch schreibt.
+undo-unseen = { $n ->
+        [one] 1 Eintrag hat sich nach der Vorschau geändert und blieb unberührt.
+       *[other] { $n } Einträge haben sich nach der Vorschau geändert und blieben unberührt.
+    } Unten steht eine neue Vorschau.
 undo-done = { $n ->
         [one] 1 Eintrag wurde
        *[other] { $n } Einträge wurden

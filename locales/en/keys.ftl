@@ -82,6 +82,10 @@ undo-apply = Undo { $n ->
        *[other] { $n } entries
     }
 undo-still-active = The key stays valid. Revoke it first if it is still writing.
+undo-unseen = { $n ->
+        [one] 1 entry changed after the preview and was left as it is.
+       *[other] { $n } entries changed after the preview and were left as they are.
+    } Below is a new preview.
 undo-done = { $n ->
         [one] 1 entry was
        *[other] { $n } entries were

@@ -1,7 +1,7 @@
 //! Mending a miss: adding search terms to an entry's "Auch gesucht als" line.
 
-use super::ledger::{Change, Ledger};
-use super::lookup;
+use super::ledger::Ledger;
+use super::{history, lookup};
 use crate::Munin;
 use crate::access::Actor;
 use crate::entry::{Entry, Text, limits, secrets, text};
@@ -28,14 +28,9 @@ pub async fn add(
     let entry = &before.entry;
     let Some(content) = extended(&before.content, &terms, label) else { return Ok(before.entry) };
     let text = Text::new(&entry.title, content, entry.tags.clone())?;
-    let mut after = Entry { version: entry.version + 1, ..entry.clone() };
-    if after.marks.curated {
-        after.marks.curated_version = Some(after.version);
-    }
     let reason = format!("+ {terms} ({})", actor.name());
-    let after = ledger
-        .record(Change::version(Action::Update, Some(entry), after, &text).because(&*reason))
-        .await?;
+    let after =
+        ledger.record(history::amend(Action::Update, entry, &text).because(&*reason)).await?;
     ledger.commit().await?;
     Ok(after)
 }

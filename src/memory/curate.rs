@@ -2,15 +2,16 @@
 //! person saw, and fails with a conflict if another has been written since.
 
 use super::ledger::{Change, Ledger};
+use super::tags::Renames;
 use super::{history, lookup};
 use crate::Munin;
 use crate::access::{Actor, Role};
 use crate::entry::decision::check_version;
 use crate::entry::{Entry, ReviewCause, Slug};
 use crate::error::{Error, Problem, Result};
+use crate::store::Conn;
 use crate::store::audit::{self, Action};
 pub use crate::store::listing::Section;
-use crate::store::{Conn, versions};
 
 #[derive(Clone, Debug)]
 pub struct Queue {
@@ -117,7 +118,10 @@ pub async fn revert(munin: &Munin, actor: &Actor, slug: &str, version: i64) -> R
         ledger.record(Change::marks(Action::Revert, entry, after)).await?
     } else {
         let curated = match entry.marks.curated_version {
-            Some(version) => versions::text(ledger.conn(), entry.id, version).await?,
+            Some(version) => {
+                let renames = Renames::of(ledger.conn(), entry.project_id).await?;
+                renames.text(ledger.conn(), entry.id, version).await?
+            }
             None => None,
         };
         let text = curated.ok_or_else(|| Error::invalid("slug", Problem::NothingToRevertTo))?;

@@ -92,3 +92,17 @@ pub(super) fn return_to<'a>(
         Change::version(action, Some(entry), entry.revised(text, actor.author(), now), text)
     }
 }
+
+/// A new version for which nobody has read the entry, so it keeps its author, its age and its marks.
+pub(super) fn amend<'a>(action: Action, before: &'a Entry, text: &'a Text) -> Change<'a> {
+    let mut after = Entry {
+        title: text.title.clone(),
+        tags: text.tags.clone(),
+        version: before.version + 1,
+        ..before.clone()
+    };
+    if after.marks.curated {
+        after.marks.curated_version = Some(after.version);
+    }
+    Change::version(action, Some(before), after, text)
+}

@@ -17,6 +17,7 @@ pub mod related;
 pub mod remember;
 pub mod reports;
 pub mod semantic;
+pub mod tags;
 pub mod trace;
 pub mod trash;
 pub mod undo;

@@ -1,4 +1,4 @@
-//! Keeping one entry for each topic: renaming slugs and tags, and merging entries.
+//! Keeping one entry for each topic: renaming a slug, taking back a successor, and merging entries.
 
 use super::curate::check_successor;
 use super::ledger::{Change, Ledger};
@@ -6,10 +6,9 @@ use super::lookup;
 use crate::Munin;
 use crate::access::Actor;
 use crate::entry::decision::check_version;
-use crate::entry::{Entry, Slug, Tags, Text, secrets};
+use crate::entry::{Entry, Slug, Text, secrets};
 use crate::error::{Error, Problem, Result};
 use crate::store::audit::Action;
-use crate::store::listing::{self, Filter};
 use crate::store::{entries, slugs, versions};
 
 /// The old slug keeps leading to the entry.
@@ -32,45 +31,6 @@ pub async fn rename(munin: &Munin, actor: &Actor, slug: &str, new_slug: &str) ->
         ledger.record(Change::marks(Action::Rename, &before, after).because(&*reason)).await?;
     ledger.commit().await?;
     Ok(entry)
-}
-
-/// Renames a tag on every live entry, which merges it into `to` where that exists. Says how many
-/// entries changed. Nobody has read them, so each keeps its author, its age and its marks; the
-/// audit names who did it.
-pub async fn rename_tag(munin: &Munin, actor: &Actor, from: &str, to: &str) -> Result<usize> {
-    let mut ledger = Ledger::begin_as_person(munin, actor).await?;
-    let (project, now) = (actor.project().id, ledger.now);
-    let (from, to) = (Tags::tidy(from), Tags::tidy(to));
-    if to.is_empty() {
-        return Err(Error::invalid("tag", Problem::Missing));
-    }
-    if from == to {
-        return Ok(0);
-    }
-    let reason = format!("#{from} → #{to} ({})", actor.name());
-    let ids = listing::ids(
-        ledger.conn(),
-        project,
-        &Filter { tags: vec![from.clone()], ..Filter::default() },
-        now,
-    )
-    .await?;
-    for chunk in ids.chunks(100) {
-        for before in entries::live_full(ledger.conn(), project, chunk).await? {
-            let entry = &before.entry;
-            let tags = Tags::new(entry.tags.iter().map(|tag| if tag == from { &to } else { tag }))?;
-            let text = Text { tags: tags.clone(), ..before.text() };
-            let mut after = Entry { tags, version: entry.version + 1, ..entry.clone() };
-            if after.marks.curated {
-                after.marks.curated_version = Some(after.version);
-            }
-            ledger
-                .record(Change::version(Action::Retag, Some(entry), after, &text).because(&*reason))
-                .await?;
-        }
-    }
-    ledger.commit().await?;
-    Ok(ids.len())
 }
 
 /// The entry counts as current again.

@@ -2,12 +2,13 @@
 
 use super::history;
 use super::ledger::{Change, Ledger};
+use super::tags::Renames;
 use crate::Munin;
 use crate::access::{Actor, Role, keys};
-use crate::entry::{Entry, FullEntry, KeyId, Text};
+use crate::entry::{Entry, EntryId, FullEntry, KeyId, ProjectId, Text};
 use crate::error::{Error, Result};
 use crate::store::audit::{self, Action, Prior};
-use crate::store::{Conn, entries, versions};
+use crate::store::{Conn, changes, entries, versions};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug)]
@@ -33,36 +34,58 @@ pub enum Effect {
 }
 
 /// What [`undo`] would do.
+#[derive(Clone, Debug)]
+pub struct Preview {
+    pub items: Vec<Item>,
+    /// The project's latest change number, which tells [`undo`] what the person saw.
+    pub as_of: i64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Undone {
+    pub items: Vec<Item>,
+    /// How many entries stay as they are, because they changed after the preview.
+    pub unseen: usize,
+}
+
 pub async fn preview(
     munin: &Munin,
     actor: &Actor,
     key: KeyId,
     since: Timestamp,
-) -> Result<Vec<Item>> {
+) -> Result<Preview> {
     actor.require_person(Role::Write)?;
     keys::find(munin, actor, key).await?;
     let mut tx = munin.store.read_consistently().await?;
+    let planner = Planner::new(&mut tx, actor, key, since).await?;
     let mut items = Vec::new();
     for id in audit::entries_touched(&mut tx, key, since).await? {
-        if let Some(current) = entries::by_id(&mut tx, actor.project().id, id).await? {
-            items.extend(plan(&mut tx, &current, key, since).await?.map(|plan| plan.item));
-        }
+        items.extend(planner.plan(&mut tx, id).await?.map(|plan| plan.item));
     }
-    Ok(items)
+    Ok(Preview { items, as_of: changes::last_in_project(&mut tx, planner.project).await? })
 }
 
-/// One transaction. Texts return as new versions, so the history keeps what the key wrote.
-pub async fn undo(munin: &Munin, actor: &Actor, key: KeyId, since: Timestamp) -> Result<Vec<Item>> {
+/// Does what the preview with this `as_of` showed, in one transaction. Texts return as new
+/// versions, so the history keeps what the key wrote.
+pub async fn undo(
+    munin: &Munin,
+    actor: &Actor,
+    key: KeyId,
+    since: Timestamp,
+    as_of: i64,
+) -> Result<Undone> {
     let reason = keys::find(munin, actor, key).await?.name;
     let mut ledger = Ledger::begin_as_person(munin, actor).await?;
-    let mut items = Vec::new();
+    let planner = Planner::new(ledger.conn(), actor, key, since).await?;
+    let mut undone = Undone::default();
     for id in audit::entries_touched(ledger.conn(), key, since).await? {
-        let Some(current) = entries::by_id(ledger.conn(), actor.project().id, id).await? else {
+        let Some(Plan { current, item, earlier }) = planner.plan(ledger.conn(), id).await? else {
             continue;
         };
-        let Some(Plan { item, earlier }) = plan(ledger.conn(), &current, key, since).await? else {
+        if changes::last_of_entry(ledger.conn(), id).await? > as_of {
+            undone.unseen += 1;
             continue;
-        };
+        }
         let change = match &earlier {
             Some((prior, text)) => {
                 Some(return_to_prior(&mut ledger, actor, &current, prior, text).await?)
@@ -78,62 +101,77 @@ pub async fn undo(munin: &Munin, actor: &Actor, key: KeyId, since: Timestamp) ->
         if let Some(change) = change {
             ledger.record(change.because(&*reason)).await?;
         }
-        items.push(item);
+        undone.items.push(item);
     }
     ledger.commit().await?;
-    Ok(items)
+    Ok(undone)
+}
+
+struct Planner {
+    project: ProjectId,
+    key: KeyId,
+    since: Timestamp,
+    renames: Renames,
 }
 
 struct Plan {
+    current: FullEntry,
     item: Item,
     earlier: Option<(Prior, Text)>,
 }
 
-/// Goes back through the key's writes until someone else's. `None` if they were undone already.
-async fn plan(
-    conn: &mut Conn,
-    current: &FullEntry,
-    key: KeyId,
-    since: Timestamp,
-) -> Result<Option<Plan>> {
-    let entry = &current.entry;
-    let mut steps = audit::steps(conn, entry.id, since).await?;
-    // Nobody reads the text to do these.
-    steps.retain(|step| !matches!(step.action, Action::Rename | Action::Retag | Action::Erase));
-    // An earlier undo of the key's writes belongs to their run, which may reach further back now.
-    let run = steps
-        .iter()
-        .take_while(|step| step.key_id == Some(key) || step.action == Action::Undo)
-        .count();
-    let own =
-        steps[..run].iter().rposition(|step| step.key_id == Some(key)).map_or(0, |last| last + 1);
-    let was_undone = own > 0 && steps[0].action == Action::Undo;
-    let wrote_earlier = steps[own..].iter().any(|step| step.key_id == Some(key));
-    let changed_by = steps.get(own).filter(|_| wrote_earlier).map(|step| step.actor.clone());
+impl Planner {
+    async fn new(conn: &mut Conn, actor: &Actor, key: KeyId, since: Timestamp) -> Result<Self> {
+        let project = actor.project().id;
+        Ok(Self { project, key, since, renames: Renames::of(conn, project).await? })
+    }
 
-    let (mut effect, mut earlier) = (Effect::LeftAlone, None);
-    match steps[..own].last().map(|first| first.prior.as_deref()) {
-        None => {}
-        Some(None) => effect = Effect::Trashed,
-        Some(Some(prior)) => {
-            let prior: Prior = serde_json::from_str(prior).map_err(Error::unavailable)?;
-            if let Some(text) = versions::text(conn, entry.id, prior.version).await? {
-                let (curated, trashed) = (prior.marks.curated, prior.marks.trashed_at.is_some());
-                effect = Effect::ReturnsTo { version: prior.version, curated, trashed };
-                earlier = Some((prior, text));
+    /// Goes back through the key's writes until someone else's. `None` if they were undone already,
+    /// or the entry is gone.
+    async fn plan(&self, conn: &mut Conn, id: EntryId) -> Result<Option<Plan>> {
+        let Some(current) = entries::by_id(conn, self.project, id).await? else { return Ok(None) };
+        let (entry, key) = (&current.entry, self.key);
+        let mut steps = audit::steps(conn, id, self.since).await?;
+        // Nobody reads the text to do these.
+        steps.retain(|step| !matches!(step.action, Action::Rename | Action::Retag | Action::Erase));
+        // An earlier undo of the key's writes belongs to their run, which may reach further back now.
+        let run = steps
+            .iter()
+            .take_while(|step| step.key_id == Some(key) || step.action == Action::Undo)
+            .count();
+        let own = steps[..run]
+            .iter()
+            .rposition(|step| step.key_id == Some(key))
+            .map_or(0, |last| last + 1);
+        let was_undone = own > 0 && steps[0].action == Action::Undo;
+        let wrote_earlier = steps[own..].iter().any(|step| step.key_id == Some(key));
+        let changed_by = steps.get(own).filter(|_| wrote_earlier).map(|step| step.actor.clone());
+
+        let (mut effect, mut earlier) = (Effect::LeftAlone, None);
+        match steps[..own].last().map(|first| first.prior.as_deref()) {
+            None => {}
+            Some(None) => effect = Effect::Trashed,
+            Some(Some(prior)) => {
+                let prior: Prior = serde_json::from_str(prior).map_err(Error::unavailable)?;
+                if let Some(text) = self.renames.text(conn, id, prior.version).await? {
+                    let (curated, trashed) =
+                        (prior.marks.curated, prior.marks.trashed_at.is_some());
+                    effect = Effect::ReturnsTo { version: prior.version, curated, trashed };
+                    earlier = Some((prior, text));
+                }
             }
         }
+        let is_done = match &earlier {
+            Some((prior, text)) => {
+                current.says(text)
+                    && prior.marks.curated == entry.marks.curated
+                    && prior.marks.trashed_at.is_none() == entry.is_live()
+            }
+            None => !entry.is_live(),
+        };
+        let item = Item { entry: entry.clone(), effect, changed_by };
+        Ok((!(was_undone && is_done)).then_some(Plan { current, item, earlier }))
     }
-    let is_done = match &earlier {
-        Some((prior, text)) => {
-            current.says(text)
-                && prior.marks.curated == entry.marks.curated
-                && prior.marks.trashed_at.is_none() == entry.is_live()
-        }
-        None => !entry.is_live(),
-    };
-    let item = Item { entry: entry.clone(), effect, changed_by };
-    Ok((!(was_undone && is_done)).then_some(Plan { item, earlier }))
 }
 
 async fn return_to_prior<'a>(

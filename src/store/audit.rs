@@ -225,3 +225,26 @@ pub async fn steps(conn: &mut Conn, entry: EntryId, since: Timestamp) -> Result<
                WHERE entry_id = $1 AND at >= $2 AND outcome = 'ok' ORDER BY id DESC";
     Ok(sqlx::query_as(sql).bind(entry).bind(since).fetch_all(conn).await?)
 }
+
+/// When a version was written. Its own time can be earlier: an amendment keeps the entry's age.
+pub async fn written_at(
+    conn: &mut Conn,
+    entry: EntryId,
+    version: i64,
+) -> Result<Option<Timestamp>> {
+    let sql = "SELECT MIN(at) FROM audit WHERE entry_id = $1 AND version = $2 AND outcome = 'ok'";
+    Ok(sqlx::query_scalar(sql).bind(entry).bind(version).fetch_one(conn).await?)
+}
+
+/// The time, actor and reason of each renaming of a tag, oldest first.
+pub async fn retags(
+    conn: &mut Conn,
+    project: ProjectId,
+) -> Result<Vec<(Timestamp, String, String)>> {
+    // Listing every actor lets their index find the action.
+    let actors = super::json_list(super::reports::actors(conn, Some(project), i64::MAX).await?);
+    let sql = "SELECT DISTINCT at, actor, reason FROM audit INDEXED BY audit_by_actor
+               WHERE project_id = $1 AND actor IN (SELECT value FROM json_each($2))
+                 AND action = 'retag' AND reason IS NOT NULL ORDER BY at";
+    Ok(sqlx::query_as(sql).bind(project).bind(actors).fetch_all(conn).await?)
+}

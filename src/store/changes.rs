@@ -66,6 +66,11 @@ pub async fn last_in_project(conn: &mut Conn, project: ProjectId) -> Result<i64>
     Ok(sqlx::query_scalar(sql).bind(project).fetch_optional(conn).await?.unwrap_or(0))
 }
 
+pub async fn last_of_entry(conn: &mut Conn, entry: EntryId) -> Result<i64> {
+    let sql = "SELECT number FROM changes WHERE entry_id = $1";
+    Ok(sqlx::query_scalar(sql).bind(entry).fetch_optional(conn).await?.unwrap_or(0))
+}
+
 /// The next changes after `number`, in order.
 pub async fn since(conn: &mut Conn, number: i64, limit: i64) -> Result<Vec<Change>> {
     let sql = "SELECT c.number, c.entry_id, e.project_id, COALESCE(e.curated, 0) AS curated,

@@ -4,8 +4,8 @@ use askama::Template;
 use axum::extract::{Form, Query};
 use serde::Deserialize;
 
-use crate::memory::organise;
 use crate::memory::read::{self, TagCount};
+use crate::memory::tags;
 use crate::web::paging::{Pager, Paging};
 use crate::web::{Member, Page, Reply};
 
@@ -30,7 +30,7 @@ pub struct Rename {
 }
 
 pub async fn rename(Member { munin, page, actor }: Member, Form(form): Form<Rename>) -> Reply {
-    let outcome = organise::rename_tag(&munin, &actor, &form.from, &form.to).await;
+    let outcome = tags::rename(&munin, &actor, &form.from, &form.to).await;
     let notice = page.t("tags-renamed").with("n", outcome.as_ref().copied().unwrap_or_default());
     page.conclude(outcome, &page.back_or("/tags"), &notice)
 }

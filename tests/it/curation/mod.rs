@@ -3,3 +3,4 @@
 mod erasure;
 mod model;
 mod review;
+mod undo;

@@ -319,7 +319,9 @@ impl Real {
                 organise::merge(munin, person, merge).await.map(|_| "ok")
             }
             Step::Undo => {
-                let result = undo::undo(munin, person, agent.key().unwrap(), self.last_undo).await;
+                let (key, since) = (agent.key().unwrap(), self.last_undo);
+                let as_of = undo::preview(munin, person, key, since).await.unwrap().as_of;
+                let result = undo::undo(munin, person, key, since, as_of).await;
                 self.last_undo = munin.now();
                 result.map(|_| "ok")
             }

@@ -1,10 +1,8 @@
 use munin::Error;
-use munin::access::keys;
 use munin::entry::{Tags, Text};
 use munin::memory::curate::{self, Section};
 use munin::memory::organise::{self, Merge};
-use munin::memory::undo::{self, Effect};
-use munin::memory::{history, read};
+use munin::memory::{history, tags};
 use serde_json::json;
 
 use crate::support::{TestApp, has};
@@ -88,74 +86,11 @@ async fn renaming_a_tag_vouches_for_nothing() {
     agent.remember(json!({"title": "Unchecked", "content": "y", "tags": "db"})).await;
     app.curate("checked").await;
     app.munin.clock.advance_days(366);
-    assert_eq!(organise::rename_tag(&app.munin, &app.person, "#DB", "Datenbank").await.unwrap(), 2);
+    assert_eq!(tags::rename(&app.munin, &app.person, "#DB", "Datenbank").await.unwrap(), 2);
     has(&agent.call("list", json!({})).await, json!({"tags": [{"tag": "datenbank", "count": 2}]}));
     has(
         &agent.get("checked").await,
         json!({"curated": true, "stale": true, "tags": ["datenbank"]}),
     );
     has(&agent.get("unchecked").await, json!({"curated": false, "author": "a", "origin": "agent"}));
-}
-
-#[tokio::test]
-async fn undoing_a_key_restores_texts_and_marks_and_spares_what_others_changed() {
-    let app = TestApp::start().await;
-    let (good, rogue) = (app.agent("good").await, app.agent("rogue").await);
-    rogue.create("Earlier", "before the time").await;
-    for title in ["Overwritten", "Forgotten", "Superseded", "Mended"] {
-        good.create(title, "right").await;
-        app.curate(&title.to_lowercase()).await;
-    }
-    let since = app.munin.now();
-    for (slug, content) in [("overwritten", "wrong"), ("overwritten", "worse"), ("mended", "wrong")]
-    {
-        rogue.remember(json!({"slug": slug, "title": slug, "content": content, "override_curated": true, "reason": "r"})).await;
-    }
-    rogue
-        .call("forget", json!({"slug": "forgotten", "override_curated": true, "reason": "r"}))
-        .await;
-    rogue.remember(json!({"title": "Invented", "content": "x", "supersedes": "superseded", "override_curated": true, "reason": "r"})).await;
-    good.remember(json!({"slug": "mended", "title": "Mended", "content": "mended"})).await;
-
-    let key = keys::named(&app.munin, &app.person, "rogue").await.unwrap().id;
-    let effects = |items: Vec<undo::Item>| {
-        items.into_iter().map(|item| (item.effect, item.changed_by)).collect::<Vec<_>>()
-    };
-    let back = (Effect::ReturnsTo { version: 1, curated: true, trashed: false }, None);
-    let spared = (Effect::LeftAlone, Some("good".to_owned()));
-    let expected = [back.clone(), back.clone(), back, spared.clone(), (Effect::Trashed, None)];
-    assert_eq!(
-        effects(undo::preview(&app.munin, &app.person, key, since).await.unwrap()),
-        expected
-    );
-    assert_eq!(effects(undo::undo(&app.munin, &app.person, key, since).await.unwrap()), expected);
-    assert_eq!(effects(undo::undo(&app.munin, &app.person, key, since).await.unwrap()), [spared]);
-
-    for slug in ["overwritten", "forgotten", "superseded"] {
-        let restored = json!({"content": "right", "curated": true, "author": "good", "awaiting_review": null, "superseded_by": null});
-        has(&good.get(slug).await, restored);
-    }
-    has(&good.get("mended").await, json!({"content": "mended"}));
-    has(&good.get("earlier").await, json!({"version": 1}));
-    assert!(!read::entry(&app.munin, &app.person, "invented").await.unwrap().entry.is_live());
-}
-
-#[tokio::test]
-async fn an_undo_reaches_past_an_earlier_undo_and_a_renamed_tag() {
-    let app = TestApp::start().await;
-    let (good, rogue) = (app.agent("good").await, app.agent("rogue").await);
-    good.create("Note", "right").await;
-    let mut times = Vec::new();
-    for content in ["wrong", "worse"] {
-        times.push(app.munin.now());
-        rogue
-            .remember(json!({"slug": "note", "title": "Note", "content": content, "tags": ["x"]}))
-            .await;
-    }
-    organise::rename_tag(&app.munin, &app.person, "x", "y").await.unwrap();
-    let key = keys::named(&app.munin, &app.person, "rogue").await.unwrap().id;
-    for (since, content) in times.into_iter().zip(["right", "wrong"]).rev() {
-        undo::undo(&app.munin, &app.person, key, since).await.unwrap();
-        has(&good.get("note").await, json!({"content": content}));
-    }
 }

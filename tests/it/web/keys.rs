@@ -1,7 +1,7 @@
 use munin::access::Role;
 use serde_json::{Value, json};
 
-use super::browser::Browser;
+use super::browser::{Browser, Seen};
 use crate::support::{Agent, TestApp};
 
 async fn issue(browser: &Browser, name: &str) -> String {
@@ -74,6 +74,15 @@ async fn one_switch_pauses_agents_but_not_people() {
     agent.create("Again", "Text").await;
 }
 
+/// Presses the button below a preview.
+async fn undo(browser: &Browser, preview: &Seen) -> Seen {
+    let field =
+        |name| preview.attributes(&format!("[method=post] [name={name}]"), "value").remove(0);
+    browser
+        .submit("/p/team/keys/1/undo", &[("since", &field("since")), ("as_of", &field("as_of"))])
+        .await
+}
+
 #[tokio::test]
 async fn an_undo_does_what_its_preview_says() {
     let app = TestApp::start().await;
@@ -94,14 +103,30 @@ async fn an_undo_does_what_its_preview_says() {
     );
     assert_eq!(other.get("curated").await["content"], "False.");
 
-    let since = preview.attributes("[method=post] [name=since]", "value").remove(0);
-    admin
-        .submit("/p/team/keys/1/undo", &[("since", &since)])
-        .await
-        .assert_says("#notice", "2 entries were undone");
+    undo(&admin, &preview).await.assert_says("#notice", "2 entries were undone");
     assert_eq!(other.get("curated").await["curated"], true);
     assert_eq!(other.get("invented").await["code"], "not_found");
     assert_eq!(other.get("mended").await["content"], "Right.");
+}
+
+#[tokio::test]
+async fn an_undo_leaves_what_changed_after_its_preview_and_shows_it() {
+    let app = TestApp::start().await;
+    let (rogue, admin) = (app.agent("rogue").await, Browser::admin(&app).await);
+    rogue.create("Seen", "Text").await;
+    rogue.create("Rewritten", "Text").await;
+    let preview = admin.get("/p/team/keys/1/undo").await;
+    rogue.remember(json!({"title": "Rewritten", "content": "Worth keeping."})).await;
+    rogue.create("Later", "Worth keeping.").await;
+
+    let again = undo(&admin, &preview).await;
+    again.assert_says("[role=alert]", "1 entry was undone. 2 entries changed after the preview");
+    assert_eq!(again.texts("tbody th"), ["Rewritten", "Later"]);
+    assert_eq!(rogue.get("seen").await["code"], "not_found");
+    for slug in ["rewritten", "later"] {
+        assert_eq!(rogue.get(slug).await["content"], "Worth keeping.");
+    }
+    undo(&admin, &again).await.assert_says("#notice", "2 entries were undone");
 }
 
 #[tokio::test]
