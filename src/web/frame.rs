@@ -100,6 +100,7 @@ fn describe(web: &Web, request: &Request, jar: &CookieJar) -> Page {
         notice: cookie(cookies::NOTICE),
         problem: cookie(cookies::PROBLEM),
         status: StatusCode::OK,
+        retry_after: None,
     }
 }
 

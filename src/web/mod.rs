@@ -11,6 +11,7 @@ mod page;
 mod pages;
 mod paging;
 mod render;
+mod respond;
 mod visit;
 
 use std::sync::Arc;

@@ -1,21 +1,15 @@
 //! What every template knows: who is looking, in which language, and where things are.
 
-use askama::Template;
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Redirect, Response};
-use axum_extra::extract::cookie::{Cookie, SameSite};
+use axum::http::StatusCode;
 use jiff::tz::TimeZone;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::failure::{self, Reply};
+use super::assets;
 use super::language::{Language, Message};
 use super::render::{Html, markup, text};
-use super::{assets, cookies};
-use crate::access::token::Token;
 use crate::access::users::User;
-use crate::access::{Actor, Role, sessions};
+use crate::access::{Actor, Role};
 use crate::entry::Slug;
-use crate::error::Error;
 use crate::time::Timestamp;
 
 /// The project that the address names, if the user may enter it.
@@ -50,6 +44,8 @@ pub struct Page {
     /// What stands in the way, shown above the page.
     pub problem: Option<String>,
     pub status: StatusCode,
+    /// Seconds until a throttled login may be tried again.
+    pub retry_after: Option<i64>,
 }
 
 /// Text as part of a query.
@@ -66,7 +62,6 @@ pub fn is_local(path: &str) -> bool {
         && path.chars().all(|c| c.is_ascii_graphic() && c != '\\')
 }
 
-/// Texts and addresses.
 impl Page {
     pub fn t(&self, id: &str) -> Message {
         Message::new(self.language, id)
@@ -167,83 +162,6 @@ impl Page {
 
     pub fn is_instance_admin(&self) -> bool {
         self.user.as_ref().is_some_and(|user| user.is_admin)
-    }
-}
-
-/// Responses.
-impl Page {
-    pub fn show(&self, template: &impl Template) -> Reply {
-        let html = template.render().map_err(Error::unavailable)?;
-        Ok((self.status, axum::response::Html(html)).into_response())
-    }
-
-    /// Puts the error above the page, so that a form can be shown again with what was typed.
-    pub fn complain(&mut self, error: &Error) {
-        failure::log(error);
-        self.status = failure::status(error);
-        self.problem = Some(failure::explain(self, error));
-    }
-
-    /// Goes on to `url`, which then says what was done.
-    pub fn done(&self, url: &str, notice: &Message) -> Reply {
-        self.redirect_with(url, cookies::NOTICE, &notice.to_string())
-    }
-
-    /// Ends a button's action on `url`. If the person can mend what stood in the way, or someone
-    /// else was quicker, it goes back to the page with the button, which shows how things are now.
-    pub fn conclude<T>(&self, outcome: crate::Result<T>, url: &str, notice: &Message) -> Reply {
-        match outcome {
-            Ok(_) => self.done(url, notice),
-            Err(
-                error @ (Error::VersionConflict { .. }
-                | Error::Invalid { .. }
-                | Error::TooLarge { .. }),
-            ) => self.go_back(&failure::explain(self, &error)),
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    pub fn go_back(&self, problem: &str) -> Reply {
-        self.redirect_with(&self.back_or(""), cookies::PROBLEM, problem)
-    }
-
-    fn redirect_with(&self, url: &str, cookie: &'static str, message: &str) -> Reply {
-        let mut response = Redirect::to(url).into_response();
-        self.set_cookie(
-            &mut response,
-            cookie,
-            &encode(&crate::entry::text::shorten(message, 300)),
-            60,
-        );
-        Ok(response)
-    }
-
-    pub fn start_session(&self, mut response: Response, session: &Token) -> Response {
-        self.set_cookie(
-            &mut response,
-            cookies::SESSION,
-            session.expose(),
-            sessions::SESSION_DAYS * 86_400,
-        );
-        response
-    }
-
-    /// With 0 seconds, it removes the cookie.
-    pub fn set_cookie(
-        &self,
-        response: &mut Response,
-        name: &'static str,
-        value: &str,
-        seconds: i64,
-    ) {
-        let cookie = Cookie::build((name, value))
-            .path(if self.base.is_empty() { "/" } else { &self.base })
-            .http_only(true)
-            .same_site(SameSite::Lax)
-            .secure(self.is_https && name == cookies::SESSION);
-        if let Ok(value) = HeaderValue::try_from(format!("{cookie}; Max-Age={seconds}")) {
-            response.headers_mut().append(header::SET_COOKIE, value);
-        }
     }
 }
 

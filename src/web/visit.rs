@@ -45,16 +45,15 @@ impl Visitor {
     /// Opens a session, or puts the refusal on the page.
     pub async fn log_in(&mut self, name: &str, password: &str) -> Result<Option<Token>> {
         let page = &mut self.page;
-        let (status, problem) =
-            match login::log_in(&self.munin, &self.throttle, self.address, name, password).await? {
-                Ok(session) => return Ok(Some(session)),
-                Err(Refusal::Wrong) => (StatusCode::UNAUTHORIZED, page.t("login-wrong")),
-                Err(Refusal::Throttled { retry_after_seconds }) => (
-                    StatusCode::TOO_MANY_REQUESTS,
-                    page.t("login-throttled").with("n", (retry_after_seconds + 59) / 60),
-                ),
-            };
-        (page.status, page.problem) = (status, Some(problem.to_string()));
+        match login::log_in(&self.munin, &self.throttle, self.address, name, password).await? {
+            Ok(session) => return Ok(Some(session)),
+            Err(Refusal::Wrong) => page.refuse(StatusCode::UNAUTHORIZED, &page.t("login-wrong")),
+            Err(Refusal::Throttled { retry_after_seconds }) => {
+                let problem = page.t("login-throttled").with("n", (retry_after_seconds + 59) / 60);
+                page.refuse(StatusCode::TOO_MANY_REQUESTS, &problem);
+                page.retry_after = Some(retry_after_seconds);
+            }
+        }
         Ok(None)
     }
 }

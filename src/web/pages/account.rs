@@ -52,8 +52,7 @@ pub async fn change_password(
             Err(error) => page.complain(&error),
         }
     } else if page.status == StatusCode::UNAUTHORIZED {
-        page.status = StatusCode::UNPROCESSABLE_ENTITY;
-        page.problem = Some(page.t("password-current-wrong").to_string());
+        page.refuse(StatusCode::UNPROCESSABLE_ENTITY, &page.t("password-current-wrong"));
     }
     page.show(&AccountPage { page: &page, user: &user })
 }

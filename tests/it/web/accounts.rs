@@ -95,8 +95,14 @@ async fn guessing_is_throttled_alike_for_known_and_unknown_names() {
         assert_eq!((known.status, unknown.status), (expected, expected));
         assert_eq!(known.text("main"), unknown.text("main"));
     }
-    assert_eq!(browser.log_in("admin", PASSWORD).await.status, 429);
-    app.munin.clock.advance_seconds(15 * 60);
+    app.munin.clock.advance_seconds(5 * 60);
+    let mut wait = 0;
+    for path in ["/login", "/p/team/new"] {
+        let refused = browser.post(path, &account("admin")).await;
+        wait = refused.header("retry-after").parse().unwrap();
+        assert!(refused.status == 429 && (1..=10 * 60).contains(&wait), "{path}: {wait}");
+    }
+    app.munin.clock.advance_seconds(wait);
     assert_eq!(browser.log_in("admin", PASSWORD).await.status, 303);
 }
 

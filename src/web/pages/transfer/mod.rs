@@ -122,7 +122,7 @@ async fn receive(
         }
         Err(status) => (status, page.t("transfer-broken-off")),
     };
-    (page.status, page.problem) = (status, Some(problem.to_string()));
+    page.refuse(status, &problem);
     page.show(&StartPage { page: &page, latest: None })
 }
 
@@ -157,8 +157,7 @@ async fn show_upload(
         }
         Stage::Done(report) => report::show(&page, &upload, &report, false, &filter, paging),
         Stage::Failed => {
-            (page.status, page.problem) =
-                (StatusCode::SERVICE_UNAVAILABLE, Some(page.t("transfer-failed").to_string()));
+            page.refuse(StatusCode::SERVICE_UNAVAILABLE, &page.t("transfer-failed"));
             page.show(&StartPage { page: &page, latest: None })
         }
     }
@@ -191,8 +190,7 @@ async fn decide(
 }
 
 fn gone(mut page: Page) -> Reply {
-    (page.status, page.problem) =
-        (StatusCode::NOT_FOUND, Some(page.t("transfer-gone").to_string()));
+    page.refuse(StatusCode::NOT_FOUND, &page.t("transfer-gone"));
     page.show(&StartPage { page: &page, latest: None })
 }
 
