@@ -99,11 +99,16 @@ pub fn explain(page: &Page, error: &Error) -> String {
         Error::SecretDetected { field, kind, line } => page
             .t("problem-secret")
             .with("field", label(field))
-            .with("kind", kind)
+            .with("kind", secret_kind(page, kind))
             .with("line", line),
         Error::Unavailable(_) => page.t("status-503-text"),
     };
     message.to_string()
+}
+
+/// The name of a kind of credential, as [`crate::entry::secrets`] gives it, in the page's language.
+pub fn secret_kind(page: &Page, kind: &str) -> String {
+    page.t_of("secret", Slug::derive(kind).as_str()).text().unwrap_or_else(|| kind.to_owned())
 }
 
 #[derive(Template)]

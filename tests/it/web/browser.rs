@@ -3,6 +3,7 @@
 use munin::access::users::{self, Steward};
 use munin::access::{Role, members};
 use reqwest::header::{HeaderMap, LOCATION};
+use reqwest::multipart::{Form, Part};
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder};
 use scraper::{ElementRef, Html, Selector};
@@ -74,6 +75,13 @@ impl Browser {
 
     pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> Seen {
         Seen::of(self.form(path, fields)).await
+    }
+
+    /// Offers one file for import into `team`.
+    pub async fn upload(&self, name: &str, text: &str) -> Seen {
+        let form =
+            Form::new().part("files", Part::text(text.to_owned()).file_name(name.to_owned()));
+        Seen::of(self.http.post(format!("{}/p/team/transfer", self.url)).multipart(form)).await
     }
 
     /// Posts a form and returns the page that it leads to.

@@ -1,12 +1,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
+use munin::entry::Slug;
+use munin::search::meaning::ModelSource;
 use munin::store::audit::Action;
 use regex::Regex;
 use walkdir::WalkDir;
 
 use super::browser::{Browser, Seen};
-use crate::support::TestApp;
+use crate::support::{TestApp, github_token};
 
 fn read_all(folder: &str) -> String {
     let files = WalkDir::new(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")))
@@ -52,6 +54,12 @@ fn both_languages_have_every_message_with_the_same_arguments() {
     {
         used.extend(["title", "text"].map(|part| format!("{}-{part}", &found[1])));
     }
+    let secrets = include_str!("../../../src/entry/secrets.rs");
+    let kind = Regex::new(r##"\(\s*"([A-Za-z ]+)",\s*r#?"|URL_PASSWORD: &str = "(.+)""##).unwrap();
+    let kinds: Vec<_> =
+        kind.captures_iter(secrets).map(|found| found.extract::<1>().1[0]).collect();
+    assert!(kinds.len() > 20);
+    used.extend(kinds.iter().map(|kind| format!("secret-{}", Slug::derive(kind))));
     used.retain(|id| !english.contains_key(id));
     assert!(used.is_empty(), "not translated: {used:?}");
 }
@@ -71,6 +79,24 @@ async fn the_browser_chooses_the_language_until_the_switch_does() {
         .await;
     assert_eq!(help.text("h1"), "Working with agents");
     assert_eq!(heading().await, "Log in to Munin");
+}
+
+#[tokio::test]
+async fn a_credential_and_a_failed_model_are_explained_in_german() {
+    let app = TestApp::start().await;
+    let admin = Browser::admin(&app).await;
+    admin.post("/preferences", &[("language", "de")]).await;
+    let content = github_token();
+    let refused = admin.post("/p/team/new", &[("title", "Zugang"), ("content", &content)]).await;
+    refused.assert_says("[role=alert]", "(GitHub-Token)");
+    let upload = admin.upload("zugang.md", &content).await;
+    admin.get(upload.location()).await.assert_says(".remark", "(GitHub-Token)");
+
+    let missing = ModelSource::Folder(app.munin.data.path().join("no-model"));
+    app.munin.search().unwrap().meaning().prepare(missing, app.munin.store.clone()).await;
+    let settings = admin.get("/p/team/settings").await;
+    settings.assert_says("#semantic", "Das Modell ließ sich nicht laden");
+    settings.assert_says("#semantic details [lang=en]", "no-model");
 }
 
 #[tokio::test]

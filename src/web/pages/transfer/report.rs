@@ -191,7 +191,9 @@ fn explain(page: &Page, cause: &Cause) -> String {
             page.t("transfer-cause-too-many-versions").with("n", limits::VERSIONS)
         }
         Cause::NewerFormat => page.t("transfer-cause-newer-format"),
-        Cause::Secret(kind) => page.t("transfer-cause-secret").with("kind", kind),
+        Cause::Secret(kind) => {
+            page.t("transfer-cause-secret").with("kind", failure::secret_kind(page, kind))
+        }
         Cause::Refused(error) => return failure::explain(page, error),
     };
     message.to_string()
