@@ -6,6 +6,9 @@ use crate::error::{Denial, Error, Result};
 use crate::store::audit::{Action, ActorKind, Record};
 use crate::time::Timestamp;
 
+/// The name under which the command line writes and is audited.
+pub(super) const OPERATOR: &str = "operator";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Who {
     Key {
@@ -34,7 +37,7 @@ impl Actor {
     }
 
     pub fn operator(project: Project) -> Self {
-        Self::new(project, "operator".to_owned(), Role::Admin, Who::Operator)
+        Self::new(project, OPERATOR.to_owned(), Role::Admin, Who::Operator)
     }
 
     pub(crate) fn system(project: Project) -> Self {

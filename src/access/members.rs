@@ -1,7 +1,7 @@
 //! People's roles in projects.
 
-use super::users::{self, Steward, User};
-use super::{Actor, Project, Role, Who, projects};
+use super::users::{self, User};
+use super::{Actor, Role, Who, projects};
 use crate::Munin;
 use crate::error::{Denial, Error, Kind, Result};
 use crate::store::audit::Action;
@@ -18,21 +18,6 @@ pub async fn enter(munin: &Munin, user: &User, slug: &str) -> Result<Actor> {
 
 pub async fn projects_of(munin: &Munin, user: &User) -> Result<Vec<Membership>> {
     members::of_user(&mut *munin.store.read().await?, user.id).await
-}
-
-/// Creates a project whose first admin is its creator.
-pub async fn found(munin: &Munin, steward: &Steward, slug: &str, name: &str) -> Result<Project> {
-    let project = projects::create(munin, steward.identity(), slug, Some(name)).await?;
-    if let Some(user) = steward.user() {
-        set_role(
-            munin,
-            &enter(munin, user, project.slug.as_str()).await?,
-            &user.name,
-            Some(Role::Admin),
-        )
-        .await?;
-    }
-    Ok(project)
 }
 
 pub async fn list(munin: &Munin, actor: &Actor) -> Result<Vec<Member>> {

@@ -1,19 +1,20 @@
 //! Creating, finding, changing and deleting projects.
 
+use super::users::Steward;
 use super::{Actor, Project, Role};
 use crate::Munin;
 use crate::entry::{Slug, limits, text};
 use crate::error::{Error, Kind, Problem, Result};
-use crate::store::audit::{self, Action, ActorKind, Record};
-use crate::store::{erasure, projects, tags};
+use crate::store::audit::{self, Action, Record};
+use crate::store::{erasure, members, projects, tags};
 
 const NAME_CHARS: usize = 100;
 pub const MAX_TRACE_DAYS: i64 = 3_650;
 
-/// For the operator and instance admins; the caller has checked that. `by` goes into the audit.
+/// A user who creates a project becomes its first admin.
 pub async fn create(
     munin: &Munin,
-    by: (&str, ActorKind),
+    steward: &Steward,
     slug: &str,
     name: Option<&str>,
 ) -> Result<Project> {
@@ -24,8 +25,16 @@ pub async fn create(
         return Err(Error::invalid("project", Problem::Taken));
     }
     let project = projects::insert(&mut tx, &slug, &name, munin.now()).await?;
-    let record = Record::new(by.0, by.1, Action::ProjectCreate, slug.as_str(), munin.now());
-    audit::insert(&mut tx, &Record { project: Some(project.id), ..record }).await?;
+    let did = |action, subject: &str| Record {
+        project: Some(project.id),
+        ..steward.did(action, subject, munin.now())
+    };
+    audit::insert(&mut tx, &did(Action::ProjectCreate, slug.as_str())).await?;
+    if let Some(user) = steward.user() {
+        members::set(&mut tx, project.id, user.id, Role::Admin).await?;
+        audit::insert(&mut tx, &did(Action::MemberAdd, &user.name).because(Role::Admin.as_str()))
+            .await?;
+    }
     tx.commit().await?;
     Ok(project)
 }

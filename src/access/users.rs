@@ -1,5 +1,6 @@
 //! Accounts, and who may manage them.
 
+use super::actor::OPERATOR;
 use super::login::hash_password;
 use super::token::Token;
 use super::{keys, plain_name, sessions};
@@ -32,13 +33,10 @@ impl Steward {
         self.0.as_ref()
     }
 
-    /// The name and kind that the audit shows.
-    pub(super) fn identity(&self) -> (&str, ActorKind) {
-        self.user().map_or(("operator", ActorKind::Operator), |user| (&user.name, ActorKind::User))
-    }
-
     pub(super) fn did(&self, action: Action, subject: &str, at: Timestamp) -> Record {
-        let (name, kind) = self.identity();
+        let (name, kind) = self
+            .user()
+            .map_or((OPERATOR, ActorKind::Operator), |user| (&user.name, ActorKind::User));
         Record::new(name, kind, action, subject, at)
     }
 }

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::output;
+use crate::access::users::Steward;
 use crate::access::{Project, projects};
 use crate::data_dir::DataDir;
-use crate::store::audit::ActorKind;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,14 +35,9 @@ pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
         Command::Create { project, name } => {
             data.create()?;
             let munin = super::open(data).await?;
-            let slug = projects::create(
-                &munin,
-                ("operator", ActorKind::Operator),
-                &project,
-                name.as_deref(),
-            )
-            .await?
-            .slug;
+            let slug = projects::create(&munin, &Steward::operator(), &project, name.as_deref())
+                .await?
+                .slug;
             println!("{slug}");
             eprintln!(
                 "Created the project. Next, a key for an agent:\n  munin key create {slug} NAME --role write"

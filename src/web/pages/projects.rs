@@ -5,6 +5,7 @@ use axum::extract::{Form, Query};
 use serde::Deserialize;
 
 use crate::access::members::{self, Membership};
+use crate::access::projects;
 use crate::access::users::Steward;
 use crate::web::paging::{Pager, Paging};
 use crate::web::{LoggedIn, Page, Reply};
@@ -49,7 +50,7 @@ pub async fn create(
     Form(form): Form<NewProject>,
 ) -> Reply {
     let slug = if form.slug.trim().is_empty() { &form.name } else { &form.slug };
-    match members::found(&munin, &Steward::of(&user)?, slug, &form.name).await {
+    match projects::create(&munin, &Steward::of(&user)?, slug, Some(&form.name)).await {
         Ok(project) => {
             let onward = if form.welcome { "/keys/new?welcome=true" } else { "" };
             page.done(

@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use munin::Munin;
 use munin::access::keys::{self, Issue};
+use munin::access::users::Steward;
 use munin::access::{Actor, Role, projects};
 use munin::data_dir::DataDir;
 use munin::memory::{curate, read};
 use munin::server::{Options, Server};
-use munin::store::audit::ActorKind;
 use munin::time::Clock;
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -102,8 +102,6 @@ impl TestApp {
 async fn admin_of(munin: &Munin, slug: &str) -> Actor {
     Actor::operator(match projects::find(munin, slug).await {
         Ok(project) => project,
-        Err(_) => {
-            projects::create(munin, ("operator", ActorKind::Operator), slug, None).await.unwrap()
-        }
+        Err(_) => projects::create(munin, &Steward::operator(), slug, None).await.unwrap(),
     })
 }

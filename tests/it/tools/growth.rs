@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use munin::Munin;
+use munin::access::users::Steward;
 use munin::access::{Actor, projects};
 use munin::data_dir::DataDir;
 use munin::entry::{Entry, Slug, Tags, Text};
@@ -14,7 +15,7 @@ use munin::memory::read::{self, Cursor, Filter};
 use munin::memory::remember::{Remember, remember};
 use munin::memory::{anchors, curate, history, related, upkeep};
 use munin::store::READERS;
-use munin::store::audit::{Action, ActorKind};
+use munin::store::audit::Action;
 use munin::time::Clock;
 
 /// Every note links to the first, which makes that a hub.
@@ -103,7 +104,7 @@ async fn everyday_calls_cost_the_same_in_a_larger_project() {
     data.create().unwrap();
     let munin = Munin::open(data, Clock::default()).await.unwrap();
     let actor = Actor::operator(
-        projects::create(&munin, ("operator", ActorKind::Operator), "team", None).await.unwrap(),
+        projects::create(&munin, &Steward::operator(), "team", None).await.unwrap(),
     );
 
     add_notes(&munin, &actor, 0..120).await;
