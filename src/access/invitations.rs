@@ -1,9 +1,8 @@
 //! Links that work once, so that no mail server is needed: set-up, invitation and password reset.
 
-use super::login::hash_password;
 use super::token::Token;
 use super::users::{self, Steward, User, by_self};
-use super::{Actor, Role, plain_name, sessions};
+use super::{Actor, Role, password, plain_name, sessions};
 use crate::Munin;
 use crate::entry::{limits, text};
 use crate::error::{Error, Result};
@@ -113,7 +112,7 @@ pub async fn find(munin: &Munin, token: &Token) -> Result<Option<Invitation>> {
 
 /// Uses the link to make an account, or to set the password of the one it names, and logs in.
 pub async fn redeem(munin: &Munin, token: &Token, name: &str, password: &str) -> Result<Token> {
-    let hash = hash_password(password).await?;
+    let hash = password::hash(password).await?;
     let now = munin.now();
     let mut tx = munin.store.write().await?;
     let invitation = take(&mut tx, token, now).await?;

@@ -5,8 +5,10 @@ pub mod invitations;
 pub mod keys;
 pub mod login;
 pub mod members;
+mod password;
 pub mod projects;
 pub mod sessions;
+mod throttle;
 pub mod token;
 pub mod users;
 

@@ -1,9 +1,8 @@
 //! Accounts, and who may manage them.
 
 use super::actor::OPERATOR;
-use super::login::hash_password;
 use super::token::Token;
-use super::{keys, plain_name, sessions};
+use super::{keys, password, plain_name, sessions};
 use crate::Munin;
 use crate::entry::UserId;
 use crate::error::{Denial, Error, Kind, Problem, Result};
@@ -54,7 +53,7 @@ pub async fn create(
     is_admin: bool,
 ) -> Result<User> {
     let name = plain_name("username", name)?;
-    let hash = hash_password(password).await?;
+    let hash = password::hash(password).await?;
     let mut tx = munin.store.write().await?;
     let user = insert(&mut tx, &name, &hash, is_admin, munin.now()).await?;
     let record = steward.did(Action::UserCreate, &name, munin.now());
@@ -104,7 +103,7 @@ pub async fn set_password(
     name: &str,
     password: &str,
 ) -> Result<()> {
-    let hash = hash_password(password).await?;
+    let hash = password::hash(password).await?;
     let mut tx = munin.store.write().await?;
     let user = named(&mut tx, name).await?;
     replace_password(
@@ -119,7 +118,7 @@ pub async fn set_password(
 
 /// For a user who has just proved the old password. Returns their one remaining session.
 pub async fn change_password(munin: &Munin, user: &User, password: &str) -> Result<Token> {
-    let hash = hash_password(password).await?;
+    let hash = password::hash(password).await?;
     let mut tx = munin.store.write().await?;
     replace_password(&mut tx, user.id, &hash, &by_self(user, Action::UserPassword, munin.now()))
         .await?;

@@ -18,6 +18,7 @@ mod keys;
 mod login;
 mod members;
 mod projects;
+mod receipts;
 mod review;
 mod settings;
 mod tags;
@@ -62,7 +63,7 @@ pub(super) fn routes() -> Router<Web> {
         .route("/p/{project}/e/{slug}/edit", get(editor::edit).post(editor::submit))
         .route("/p/{project}/e/{slug}/merge", get(editor::merge))
         .route("/p/{project}/e/{slug}/history", get(history::show))
-        .route("/p/{project}/e/{slug}/receipts", get(trace::receipts))
+        .route("/p/{project}/e/{slug}/receipts", get(receipts::show))
         .route("/p/{project}/review", get(review::show).post(review::confirm_selection))
         .route("/p/{project}/review/duplicates", get(duplicates::show))
         .route("/p/{project}/graph", get(graph::show))

@@ -1,4 +1,4 @@
-//! What one key asked and was given, and which keys were given one entry.
+//! What one key asked and was given.
 
 use askama::Template;
 use axum::body::Body;
@@ -9,14 +9,11 @@ use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::entry::EntryPath;
 use super::key::KeyPath;
 use crate::access::keys::{self, Key};
-use crate::entry::Entry;
 use crate::error::Error;
-use crate::memory::read;
-use crate::memory::trace::{self, CallRow, Delivery, Receipt};
-use crate::web::paging::{PAGE_SIZE, Pager, Paging};
+use crate::memory::trace::{self, CallRow, Delivery};
+use crate::web::paging::{PAGE_SIZE, Pager};
 use crate::web::{Member, Page, Reply};
 
 const DOWNLOAD_BATCH: usize = 1_000;
@@ -109,31 +106,4 @@ fn to_json(call: &CallRow, given: &[Delivery]) -> String {
         "microseconds": call.micros,
     })
     .to_string()
-}
-
-#[derive(Template)]
-#[template(path = "entry/receipts.html")]
-struct ReceiptsPage<'a> {
-    page: &'a Page,
-    entry: Entry,
-    receipts: Vec<Receipt>,
-    pager: Pager,
-    days: i64,
-}
-
-pub async fn receipts(
-    Member { munin, page, actor }: Member,
-    Path(EntryPath { slug }): Path<EntryPath>,
-    Query(paging): Query<Paging>,
-) -> Reply {
-    let entry = read::entry(&munin, &actor, &slug).await?.entry;
-    let mut receipts = trace::receipts(&munin, &actor, &slug).await?;
-    let pager = paging.cut(&page, &mut receipts);
-    page.show(&ReceiptsPage {
-        page: &page,
-        entry,
-        receipts,
-        pager,
-        days: actor.project().trace_days,
-    })
 }

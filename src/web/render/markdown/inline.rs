@@ -1,0 +1,164 @@
+//! Running text and its links. All of an entry's text reaches the page through here.
+
+use std::ops::Range;
+
+use pulldown_cmark::LinkType;
+
+use super::{CLOSE, Destination, OPEN, Style, heading_id};
+use crate::entry::links::Link;
+use crate::web::render::text::{push_escaped, push_revealed};
+
+struct OpenLink {
+    is_anchor: bool,
+    /// The address, unless the link's text is the address.
+    address: Option<String>,
+    title: String,
+}
+
+pub struct Inline<'a> {
+    pub out: String,
+    /// How many passages an ordinary viewer would have hidden so far.
+    pub hidden: usize,
+    style: &'a Style<'a>,
+    content: &'a str,
+    links: &'a [Link<'a>],
+    open_links: Vec<OpenLink>,
+}
+
+impl<'a> Inline<'a> {
+    pub fn new(style: &'a Style<'a>, content: &'a str, links: &'a [Link<'a>]) -> Self {
+        let out = String::with_capacity(content.len() * 3 / 2);
+        Self { out, hidden: 0, style, content, links, open_links: Vec::new() }
+    }
+
+    pub fn in_anchor(&self) -> bool {
+        !self.open_links.is_empty()
+    }
+
+    pub fn open_link(&mut self, kind: LinkType, address: &str, title: &str) {
+        let href = match kind {
+            LinkType::Email => Some(format!("mailto:{address}")),
+            _ => self.vetted(address),
+        };
+        let href = href.filter(|_| !self.in_anchor());
+        if let Some(href) = &href {
+            self.open_anchor(href);
+        }
+        let is_own_text = matches!(kind, LinkType::Autolink | LinkType::Email);
+        self.open_links.push(OpenLink {
+            is_anchor: href.is_some(),
+            address: (!is_own_text && !address.is_empty()).then(|| address.to_owned()),
+            title: title.to_owned(),
+        });
+    }
+
+    fn vetted(&self, address: &str) -> Option<String> {
+        if let Some(heading) = address.strip_prefix('#') {
+            let heading = percent_encoding::percent_decode_str(heading).decode_utf8_lossy();
+            return Some(format!("#{}", heading_id(&heading)));
+        }
+        match url::Url::parse(address) {
+            Ok(url) => matches!(url.scheme(), "http" | "https" | "mailto").then(|| url.into()),
+            Err(_) => self.style.allow_relative_links.then(|| address.to_owned()),
+        }
+    }
+
+    fn open_anchor(&mut self, href: &str) {
+        self.out.push_str("<a rel=\"nofollow noreferrer\" href=\"");
+        push_escaped(&mut self.out, href);
+        self.out.push_str("\">");
+    }
+
+    pub fn close_link(&mut self) {
+        let Some(OpenLink { is_anchor, address, title }) = self.open_links.pop() else { return };
+        self.out.push_str(if is_anchor { "</a>" } else { "" });
+        if let Some(address) = address {
+            // The style sheet shows a working link's address only where someone checks the entry.
+            let open =
+                if is_anchor { "<span class=\"address\"> (" } else { "<span class=\"muted\"> (" };
+            self.wrapped(open, &address, ")</span>");
+        }
+        if !title.is_empty() {
+            self.hidden += 1;
+            self.wrapped(" <span class=\"source\">", &title, "</span>");
+        }
+    }
+
+    pub fn wrapped(&mut self, open: &str, text: &str, close: &str) {
+        self.out.push_str(open);
+        self.expand(text, |writer, link| {
+            let source = &writer.content[link.range.clone()];
+            writer.plain(source);
+        });
+        self.out.push_str(close);
+    }
+
+    /// Text in which no link can be followed.
+    pub fn text(&mut self, text: &str) {
+        self.wrapped("", text, "");
+    }
+
+    /// Running text, in which `[[links]]` and bare web addresses can be followed.
+    pub fn prose(&mut self, mut text: &str) {
+        while let Some(address) = find_web_address(text) {
+            self.expand(&text[..address.start], Self::entry_link);
+            self.open_anchor(&text[address.clone()]);
+            self.wrapped("", &text[address.clone()], "</a>");
+            text = &text[address.end..];
+        }
+        self.expand(text, Self::entry_link);
+    }
+
+    fn expand(&mut self, text: &str, write_link: impl Fn(&mut Self, &Link<'_>)) {
+        let links = self.links;
+        let mut parts = text.split(OPEN);
+        self.plain(parts.next().unwrap_or_default());
+        for part in parts {
+            let placeholder = part
+                .split_once(CLOSE)
+                .and_then(|(number, rest)| Some((links.get(number.parse::<usize>().ok()?)?, rest)));
+            match placeholder {
+                Some((link, rest)) => {
+                    write_link(self, link);
+                    self.plain(rest);
+                }
+                None => self.plain(&format!("{OPEN}{part}")),
+            }
+        }
+    }
+
+    fn entry_link(&mut self, link: &Link<'_>) {
+        let Destination { href, dangling } = (self.style.resolve)(link);
+        self.out.push_str("<a href=\"");
+        push_escaped(&mut self.out, &href);
+        match dangling {
+            Some(note) => {
+                self.out.push_str("\" class=\"entry-link dangling\" title=\"");
+                push_escaped(&mut self.out, &note);
+            }
+            None => self.out.push_str("\" class=\"entry-link"),
+        }
+        self.out.push_str("\">");
+        self.plain(link.label.unwrap_or(link.target));
+        self.out.push_str("</a>");
+        if link.label.is_some() {
+            self.wrapped("<span class=\"address\"> (", link.target, ")</span>");
+        }
+    }
+
+    fn plain(&mut self, text: &str) {
+        self.hidden += push_revealed(&mut self.out, text);
+    }
+}
+
+fn find_web_address(text: &str) -> Option<Range<usize>> {
+    text.match_indices("http").find_map(|(start, _)| {
+        let host =
+            ["https://", "http://"].iter().find_map(|scheme| text[start..].strip_prefix(scheme))?;
+        let ends_it =
+            |c: char| c.is_whitespace() || matches!(c, '<' | '>' | '"' | '“' | '”' | OPEN);
+        let rest = host.split(ends_it).next()?.trim_end_matches(['.', ',', ';', ':', '!', '?']);
+        let rest = if rest.contains('(') { rest } else { rest.trim_end_matches(')') };
+        (!rest.is_empty()).then(|| start..text.len() - host.len() + rest.len())
+    })
+}
