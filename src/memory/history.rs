@@ -2,7 +2,7 @@
 
 use super::curate::check_successor;
 use super::ledger::{Change, Ledger};
-use super::{Paged, lookup};
+use super::lookup;
 use crate::Munin;
 use crate::access::{Actor, Role};
 use crate::entry::decision::check_version;
@@ -19,12 +19,11 @@ pub async fn versions(
     slug: &str,
     offset: i64,
     limit: i64,
-) -> Result<Paged<Version>> {
+) -> Result<Vec<Version>> {
     actor.require_person(Role::Read)?;
     let mut conn = munin.store.read().await?;
     let entry = lookup::any(&mut conn, actor, "slug", slug).await?.entry;
-    let items = versions::list(&mut conn, entry.id, entry.version - offset, limit).await?;
-    Ok(Paged { items, total: entry.version })
+    versions::list(&mut conn, entry.id, entry.version - offset, limit).await
 }
 
 /// The text is `None` if the version was erased.

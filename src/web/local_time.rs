@@ -52,8 +52,7 @@ impl Page {
         Timestamp::start_of_day(day).to_jiff().strftime(pattern).to_string()
     }
 
-    pub fn date_and_time(&self, at: impl Instant) -> String {
-        let at = at.get();
+    fn date_and_time(&self, at: Timestamp) -> String {
         format!(
             "{}, {}",
             self.date(at),

@@ -48,7 +48,7 @@ pub async fn show(
         None => None,
     };
     let mut versions =
-        history::versions(&munin, &actor, &slug, paging.offset(), paging.limit()).await?.items;
+        history::versions(&munin, &actor, &slug, paging.offset(), paging.limit()).await?;
     let pager = paging.finish(&page, &mut versions);
     page.show(&HistoryPage { page: &page, entry: &entry, versions, pager, from, to, comparison })
 }

@@ -96,7 +96,7 @@ impl Seen {
     pub async fn of(request: RequestBuilder) -> Self {
         let response = request.send().await.unwrap();
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let body = String::from_utf8(response.bytes().await.unwrap().into()).unwrap();
+        let body = String::from_utf8_lossy(&response.bytes().await.unwrap()).into_owned();
         assert_eq!(
             body.split('⟦').nth(1).map(|rest| rest.split('⟧').next()),
             None,

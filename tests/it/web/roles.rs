@@ -86,24 +86,38 @@ const ROUTES: &[(&str, &str, &str, Needs)] = &[
     ("GET", "/p/{project}/settings", "", Admin),
     ("POST", "/p/{project}/settings", "action=pause", Admin),
     ("POST", "/p/{project}/settings", "action=delete&name=wrong", Admin),
+    ("GET", "/p/{project}/transfer", "", Read),
+    ("GET", "/p/{project}/export.zip", "", Read),
     ("POST", "/logout", "", Nobody),
 ];
 
 /// These ask for a token instead of a role; `accounts.rs` tests them.
 const BY_TOKEN: [&str; 3] = ["/setup", "/join", "/reset"];
 
+/// These need a file, and have a test of their own below.
+const UPLOADS: [(&str, &str); 3] = [
+    ("POST", "/p/{project}/transfer"),
+    ("GET", "/p/{project}/transfer/{upload}"),
+    ("POST", "/p/{project}/transfer/{upload}"),
+];
+
 #[test]
 fn the_table_has_every_route() {
-    let source = include_str!("../../../src/web/pages/mod.rs");
+    let source = concat!(
+        include_str!("../../../src/web/pages/mod.rs"),
+        include_str!("../../../src/web/pages/transfer/mod.rs")
+    );
     let routes: Vec<&str> = source.split(".route(").skip(1).collect();
     assert!(routes.len() > 40);
     for route in routes {
-        let (path, handlers) = route.trim_start()[1..].split_once('"').unwrap();
+        let (path, rest) = route.trim_start()[1..].split_once('"').unwrap();
+        let handlers = rest.split("\n}").next().unwrap();
         for method in ["GET", "POST"]
             .into_iter()
             .filter(|method| handlers.contains(&format!("{}(", method.to_lowercase())))
         {
-            let is_listed = ROUTES.iter().any(|route| (route.0, route.1) == (method, path));
+            let is_listed = ROUTES.iter().any(|route| (route.0, route.1) == (method, path))
+                || UPLOADS.contains(&(method, path));
             assert!(is_listed || BY_TOKEN.contains(&path), "{method} {path} is not in the table");
         }
     }
@@ -170,6 +184,21 @@ async fn each_route_lets_in_exactly_those_who_may() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn an_upload_needs_the_right_to_write_and_is_its_uploader_s_alone() {
+    let app = TestApp::start().await;
+    let writer = Browser::member(&app, "writer", Some(Role::Write)).await;
+    let reader = Browser::member(&app, "reader", Some(Role::Read)).await;
+    assert_eq!(reader.upload("note.md", "Text").await.status, 403);
+
+    let upload = writer.upload("note.md", "Text").await;
+    for (browser, status) in [(reader, 403), (Browser::admin(&app).await, 404)] {
+        assert_eq!(browser.get(upload.location()).await.status, status);
+        assert_eq!(browser.post(upload.location(), &[("action", "import")]).await.status, status);
+    }
+    writer.get(upload.location()).await.assert_says("#summary", "Nothing is written yet");
 }
 
 #[tokio::test]
