@@ -7,15 +7,15 @@ use super::{history, lookup};
 use crate::Munin;
 use crate::access::{Actor, Role};
 use crate::entry::decision::check_version;
-use crate::entry::{Entry, ReviewCause, Slug};
+use crate::entry::{Entry, FullEntry, ReviewCause, Slug};
 use crate::error::{Error, Problem, Result};
-use crate::store::Conn;
 use crate::store::audit::{self, Action};
 pub use crate::store::listing::Section;
+use crate::store::{Conn, entries};
 
 #[derive(Clone, Debug)]
 pub struct Queue {
-    pub items: Vec<(Section, Entry)>,
+    pub items: Vec<(Section, FullEntry)>,
     /// The size of each section, in the queue's order.
     pub sizes: [(Section, i64); 3],
 }
@@ -32,7 +32,15 @@ pub async fn queue(munin: &Munin, actor: &Actor, mut offset: i64, limit: i64) ->
         let room = limit - items.len() as i64;
         if offset < *size && room > 0 {
             let page = section.page(&mut tx, project, now, offset, room).await?;
-            items.extend(page.into_iter().map(|entry| (*section, entry)));
+            let ids: Vec<_> = page.iter().map(|entry| entry.id).collect();
+            let mut live = entries::live_full(&mut tx, project, &ids).await?;
+            for id in ids {
+                let full = match live.iter().position(|full| full.entry.id == id) {
+                    Some(at) => Some(live.swap_remove(at)),
+                    None => entries::by_id(&mut tx, project, id).await?,
+                };
+                items.extend(full.map(|full| (*section, full)));
+            }
         }
         offset = (offset - *size).max(0);
     }

@@ -58,8 +58,12 @@ pub async fn predecessors(munin: &Munin, actor: &Actor, slug: &str) -> Result<Ve
 }
 
 /// Where the links of any text lead: an entry's, an old version's or a preview's.
-pub async fn resolve_links(munin: &Munin, actor: &Actor, content: &str) -> Result<Vec<Resolved>> {
-    links::resolve(&mut *munin.store.read().await?, actor.project().id, content).await
+pub async fn resolve_links(
+    munin: &Munin,
+    actor: &Actor,
+    contents: &[&str],
+) -> Result<Vec<Resolved>> {
+    links::resolve(&mut *munin.store.read().await?, actor.project().id, contents).await
 }
 
 #[derive(Clone, Debug)]

@@ -53,8 +53,8 @@ macro_rules! given_links {
     };
 }
 
-fn rows(content: &str) -> Option<String> {
-    let links = links::distinct(content);
+fn rows(contents: &[&str]) -> Option<String> {
+    let links: Vec<_> = contents.iter().flat_map(|content| links::distinct(content)).collect();
     let row = |link: &links::Link<'_>| {
         (
             link.target.to_owned(),
@@ -91,7 +91,7 @@ pub struct Neighbour {
 }
 
 pub async fn add(conn: &mut Conn, entry: &Entry, content: &str) -> Result<()> {
-    let Some(rows) = rows(content) else { return Ok(()) };
+    let Some(rows) = rows(&[content]) else { return Ok(()) };
     let sql = concat!(
         "INSERT INTO links (entry_id, position, project_id, text, title_key, page_key, slug, target_id) ",
         "SELECT $3, l.*, ",
@@ -126,8 +126,12 @@ pub async fn reconsider(conn: &mut Conn, entry: &Entry) -> Result<()> {
 }
 
 /// Where the links of any text lead, saved or not.
-pub async fn resolve(conn: &mut Conn, project: ProjectId, content: &str) -> Result<Vec<Resolved>> {
-    let Some(rows) = rows(content) else { return Ok(Vec::new()) };
+pub async fn resolve(
+    conn: &mut Conn,
+    project: ProjectId,
+    contents: &[&str],
+) -> Result<Vec<Resolved>> {
+    let Some(rows) = rows(contents) else { return Ok(Vec::new()) };
     let sql = concat!(
         "SELECT l.text, COALESCE(t.slug, l.slug) AS slug, t.title FROM ",
         given_links!(),

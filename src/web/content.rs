@@ -22,8 +22,23 @@ pub async fn render(
     content: &str,
     top_level: usize,
 ) -> Result<Rendered> {
-    let resolved = read::resolve_links(munin, actor, content).await?;
-    let (page, title, content) = (page.clone(), title.to_owned(), content.to_owned());
+    let mut rendered = render_all(munin, actor, page, &[(title, content)], top_level).await?;
+    Ok(rendered.pop().unwrap_or_default())
+}
+
+/// Each text is a title and a content. They share one query and one change of thread.
+pub async fn render_all(
+    munin: &Munin,
+    actor: &Actor,
+    page: &Page,
+    texts: &[(&str, &str)],
+    top_level: usize,
+) -> Result<Vec<Rendered>> {
+    let contents: Vec<&str> = texts.iter().map(|(_, content)| *content).collect();
+    let resolved = read::resolve_links(munin, actor, &contents).await?;
+    let texts: Vec<_> =
+        texts.iter().map(|&(title, content)| (title.to_owned(), content.to_owned())).collect();
+    let page = page.clone();
     let render = move || {
         let targets: FxHashMap<_, _> =
             resolved.iter().map(|link| (link.text.as_str(), link)).collect();
@@ -45,10 +60,11 @@ pub async fn render(
             },
             None => Destination { href: page.entry(&link.slug()), dangling: Some(note.clone()) },
         };
-        markdown::render(
-            &content,
-            &Style { title: &title, top_level, allow_relative_links: false, resolve: &resolve },
-        )
+        let render_one = |(title, content): &(String, String)| {
+            let style = Style { title, top_level, allow_relative_links: false, resolve: &resolve };
+            markdown::render(content, &style)
+        };
+        texts.iter().map(render_one).collect()
     };
     Ok(tokio::task::spawn_blocking(render).await?)
 }

@@ -9,7 +9,7 @@ use crate::access::Role;
 use crate::entry::{Entry, FullEntry, ReviewCause};
 use crate::error::{Error, Result};
 use crate::memory::curate::{self, Section};
-use crate::memory::{history, read};
+use crate::memory::history;
 use crate::web::content::{self, Comparison};
 use crate::web::paging::{PAGE_SIZE, Pager, Paging};
 use crate::web::render::markdown::Rendered;
@@ -55,14 +55,13 @@ impl ReviewPage<'_> {
 pub async fn show(member: Member, Query(paging): Query<Paging>) -> Reply {
     let Member { munin, page, actor } = &member;
     let queue = curate::queue(munin, actor, paging.offset(), PAGE_SIZE).await?;
+    let texts: Vec<_> =
+        queue.items.iter().map(|(_, full)| (&*full.entry.title, &*full.content)).collect();
+    let bodies = content::render_all(munin, actor, page, &texts, 3).await?;
     let mut items = Vec::new();
-    for (section, listed) in queue.items {
-        // Read again with the text, so that the version on the buttons is the one on the page.
-        match read::entry(munin, actor, listed.slug.as_str()).await {
-            Ok(current) => items.push(prepare(&member, section, current).await?),
-            Err(Error::NotFound { .. }) => {}
-            Err(error) => return Err(error.into()),
-        }
+    for ((section, full), body) in queue.items.into_iter().zip(bodies) {
+        let changes = changes_since_curated(&member, &full).await?;
+        items.push(Item { section, entry: full.entry, body, changes });
     }
     let total: i64 = queue.sizes.iter().map(|(_, size)| size).sum();
     page.show(&ReviewPage {
@@ -73,21 +72,23 @@ pub async fn show(member: Member, Query(paging): Query<Paging>) -> Reply {
     })
 }
 
-async fn prepare(
+async fn changes_since_curated(
     Member { munin, page, actor }: &Member,
-    section: Section,
-    current: FullEntry,
-) -> Result<Item> {
+    current: &FullEntry,
+) -> Result<Option<(i64, Comparison)>> {
     let entry = &current.entry;
-    let mut changes = None;
-    if let Some(version) = entry.marks.curated_version.filter(|version| *version != entry.version)
-        && let (_, Some(curated)) =
-            history::version(munin, actor, entry.slug.as_str(), version).await?
-    {
-        changes = Some((version, content::compare(page, Some(curated), current.text()).await?));
+    let Some(version) = entry.marks.curated_version.filter(|version| *version != entry.version)
+    else {
+        return Ok(None);
+    };
+    match history::version(munin, actor, entry.slug.as_str(), version).await {
+        Ok((_, Some(curated))) => {
+            Ok(Some((version, content::compare(page, Some(curated), current.text()).await?)))
+        }
+        // The version, or by now the whole entry, was erased.
+        Ok((_, None)) | Err(Error::NotFound { .. }) => Ok(None),
+        Err(error) => Err(error),
     }
-    let body = content::render(munin, actor, page, &entry.title, &current.content, 3).await?;
-    Ok(Item { section, entry: current.entry, body, changes })
 }
 
 #[derive(Deserialize)]

@@ -22,7 +22,7 @@ async fn the_queue_runs_from_overridden_over_unchecked_to_stale() {
     let mut walked = Vec::new();
     for offset in [0, 2] {
         let queue = curate::queue(&app.munin, &app.person, offset, 2).await.unwrap();
-        walked.extend(queue.items.into_iter().map(|(section, entry)| (section, entry.title)));
+        walked.extend(queue.items.into_iter().map(|(section, full)| (section, full.entry.title)));
     }
     let expected = [
         (Section::Awaiting, "Overridden"),

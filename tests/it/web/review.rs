@@ -74,6 +74,19 @@ async fn the_reviewer_sees_all_that_an_agent_reads() {
 }
 
 #[tokio::test]
+async fn each_text_in_the_queue_keeps_its_own_links() {
+    let app = TestApp::start().await;
+    let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
+    agent.create("First", "[[Last]] [[none]]").await;
+    agent.create("Last", "[[first]] [[none]]\n\n```\n[[never closed]]").await;
+    let queue = admin.get(REVIEW).await;
+    for (item, other) in [("first", "/p/team/e/last"), ("last", "/p/team/e/first")] {
+        let links = queue.attributes(&format!("#e-{item} .prose a"), "href");
+        assert_eq!(links, [other, "/p/team/new?title=none"]);
+    }
+}
+
+#[tokio::test]
 async fn adding_search_terms_is_no_review() {
     let app = TestApp::start().await;
     let (agent, admin) = (app.agent("agent").await, Browser::admin(&app).await);
