@@ -3,9 +3,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexSet};
 
 use super::Text;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 const FORMS: &[(&str, &str)] = &[
     (
         "private key",
-        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn]|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/]{32,}(?:[A-Za-z0-9+/=\s>]|\\[rn])*)",
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn]|[A-Za-z-]+: (?:-{0,4}[^\n-])*\n)*([A-Za-z0-9+/]{32,}(?:[A-Za-z0-9+/=\s>]|\\[rn])*)",
     ),
     ("private key", r"\bAGE-SECRET-KEY-1([A-Z0-9]{50,})"),
     ("Munin key", r"\bmunin_([0-9a-f]{64})"),
@@ -49,21 +49,35 @@ const FORMS: &[(&str, &str)] = &[
     ("Hugging Face token", r"\bhf_([A-Za-z0-9]{34,})"),
     ("JWT", r"\beyJ[\w-]{8,}\.(eyJ[\w-]{8,}\.[\w-]{16,})"),
     (URL_PASSWORD, r#"://[^\s:/@"'`\[]*:([^\s/@"'`]+)@[\w\[-]"#),
+    // A generated password may hold a `/`, and is often pasted without escaping it.
+    (URL_PASSWORD, r#"://[^\s:/@"'`\[]*:([^\s:/@"'`]*/[^\s:@"'`]*)@[\w\[-]"#),
     (URL_PASSWORD, r#"[?&;](?i:password|passwd|pwd)=([^\s&;"'`]+)"#),
 ];
 
 const URL_PASSWORD: &str = "password in a URL";
 
-static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-    // In pasted JSON a line starts after a literal `\n`, and Markdown puts `_` around words.
-    let at_start =
-        |pattern: &str| pattern.strip_prefix(r"\b").map(|rest| format!(r"(?:\b|\\[nrt]|_){rest}"));
-    let forms: Vec<String> = FORMS
-        .iter()
-        .map(|(_, pattern)| at_start(pattern).unwrap_or_else(|| (*pattern).to_owned()))
-        .collect();
-    RegexBuilder::new(&forms.join("|")).unicode(false).build().expect("the patterns are constants")
+/// A placeholder is never longer, which also bounds the cost of recognising one.
+const MAX_SAMPLE_BYTES: usize = 200;
+
+/// Each form is searched by itself, so that a match of one never hides a match of another. One pass
+/// tells which forms to search at all.
+struct Patterns {
+    any: RegexSet,
+    each: [OnceLock<Regex>; FORMS.len()],
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
+    any: RegexSet::new(FORMS.iter().map(|(_, form)| pattern(form))).expect("they are constants"),
+    each: [const { OnceLock::new() }; _],
 });
+
+fn pattern(form: &str) -> String {
+    match form.strip_prefix(r"\b") {
+        // In pasted JSON a line starts after a literal `\n`, and Markdown puts `_` around words.
+        Some(rest) => format!(r"(?-u)(?:\b|\\[nrt]|_){rest}"),
+        None => format!("(?-u){form}"),
+    }
+}
 
 struct Finding {
     kind: &'static str,
@@ -71,20 +85,47 @@ struct Finding {
     secret: Range<usize>,
 }
 
+/// Form by form, so one finding may lie before or within an earlier one.
 fn find(text: &str) -> impl Iterator<Item = Finding> {
-    PATTERN.captures_iter(text.as_bytes()).filter_map(|groups| {
-        let (group, (kind, _)) =
-            groups.iter().skip(1).zip(FORMS).find(|(group, _)| group.is_some())?;
-        let (whole, secret) = (groups.get(0)?, group?.range());
-        let value = text.get(secret.clone())?;
-        let harmless = if *kind == URL_PASSWORD {
-            let user = text.get(whole.start()..secret.start - 1)?.strip_prefix("://");
-            is_sample_password(value, user.unwrap_or_default())
-        } else {
-            is_sample_token(value)
-        };
-        (!harmless).then_some(Finding { kind, start: whole.start(), secret })
+    PATTERNS.any.matches(text.as_bytes()).into_iter().flat_map(move |index| {
+        let (kind, form) = FORMS[index];
+        let regex = PATTERNS.each[index]
+            .get_or_init(|| Regex::new(&pattern(form)).expect("it is part of the set"));
+        regex.captures_iter(text.as_bytes()).filter_map(move |groups| {
+            let (whole, secret) = (groups.get(0)?, groups.get(1)?.range());
+            let value = text.get(secret.clone())?;
+            let harmless = match text.get(whole.start()..secret.start - 1)?.strip_prefix("://") {
+                // `docker://alpine:3.20@sha256:…` is a tag and a digest.
+                Some(_) if text[secret.end..].starts_with("@sha256:") => true,
+                Some(user) => is_sample_password(value, user) || is_port_and_path(value, user),
+                None if kind == URL_PASSWORD => is_sample_password(value, ""),
+                None => is_sample_token(value),
+            };
+            (!harmless).then_some(Finding { kind, start: whole.start(), secret })
+        })
     })
+}
+
+/// Whether `://host:value@…` is rather an address with an `@` in its path or query.
+fn is_port_and_path(value: &str, host: &str) -> bool {
+    let Some(port) = value.find(['/', '?']).map(|end| &value[..end]) else { return false };
+    let kinds = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
+    let kinds_used = kinds.iter().filter(|is_kind| value.as_bytes().iter().any(is_kind)).count();
+    let is_number = |text: &str| text.parse::<u16>().is_ok_and(|port| port >= 10);
+    if !value.contains('/') {
+        is_number(port) && value.contains('=')
+    } else if port.is_empty() {
+        // `file://C:/Users`, `ssh://host:/srv`
+        host.len() == 1 || kinds_used < 3
+    } else {
+        // `8080)` ends a Markdown link, and `80xx` stands for several.
+        let word = port.split(|c: char| !c.is_alphanumeric()).next().unwrap_or(port);
+        is_number(word.trim_end_matches('x'))
+            || port.to_lowercase().contains("port")
+            || (port.starts_with('$') && !port.contains(char::is_numeric))
+            || ["xxxx", "nnnn", "****"].iter().any(|stand_in| port.eq_ignore_ascii_case(stand_in))
+            || kinds_used < 2
+    }
 }
 
 /// Real tokens are random: they use many characters and spell nothing.
@@ -134,6 +175,9 @@ fn is_sample_password(value: &str, user: &str) -> bool {
         "foo",
         "bar",
     ];
+    if value.len() > MAX_SAMPLE_BYTES {
+        return false;
+    }
     let mut rest = value.to_lowercase().replace(['-', '_', '.', '*', '…'], "");
     // `postgres:postgres` and `root:rootpassword` are development defaults, not secrets.
     let user = user.to_lowercase().replace(['-', '_', '.'], "");
@@ -158,7 +202,8 @@ fn is_sample_password(value: &str, user: &str) -> bool {
 
 /// Refuses a text that holds a credential. One that `known` holds too was let in by a person.
 pub fn check(field: &'static str, text: &str, known: &str) -> Result<()> {
-    match find(text).find(|found| !known.contains(&text[found.secret.clone()])) {
+    let new = find(text).filter(|found| !known.contains(&text[found.secret.clone()]));
+    match new.min_by_key(|found| found.start) {
         Some(Finding { kind, start, .. }) => {
             let line = 1 + text.as_bytes()[..start].iter().filter(|&&b| b == b'\n').count();
             Err(Error::SecretDetected { field, kind, line })
@@ -176,12 +221,14 @@ pub fn check_text(text: &Text, known: &str) -> Result<()> {
 
 /// The text with `[redacted]` in place of each credential.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let mut redacted = String::new();
-    let mut copied = 0;
-    for Finding { secret, .. } in find(text) {
-        redacted.push_str(&text[copied..secret.start]);
-        redacted.push_str("[redacted]");
-        copied = secret.end;
+    let mut secrets: Vec<_> = find(text).map(|found| found.secret).collect();
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut redacted, mut copied) = (String::new(), 0);
+    for secret in secrets {
+        if let Some(between) = text.get(copied..secret.start) {
+            redacted.extend([between, "[redacted]"]);
+        }
+        copied = copied.max(secret.end);
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + &text[copied..]) }
 }
@@ -218,6 +265,13 @@ mod tests {
             (URL_PASSWORD, "jdbc:postgresql://db/x?user=app&password=", random(9), "&ssl=true"),
             ("GitHub token", r"first line\nghp_", random(36), ""),
             (URL_PASSWORD, "redis://:", random(9), "@cache"),
+            (URL_PASSWORD, "s3://app:", format!("{0}/{0}+/{0}=", random(7)), "@bucket/a@b"),
+            (URL_PASSWORD, "amqp://app:", format!("/{}", random(20)), "@queue"),
+            (URL_PASSWORD, "amqp://app:", format!("7/{}/", random(20)), "@queue"),
+            (URL_PASSWORD, "postgres://app:", "Sommer/Winter".to_owned(), "@db"),
+            ("GitHub token", "https://ghp_", random(36), ":x@git.example"),
+            ("GitHub token", "http://host:8080/?token=ghp_", random(36), "&to=a@b"),
+            ("GitHub token", "?password=${A}&a=(ghp_", random(36), ")"),
         ] {
             let text = format!("Größe\n{before}{value}{after}");
             let error = check("content", &text, "").unwrap_err();
@@ -229,6 +283,12 @@ mod tests {
             assert_eq!(redact(&text), format!("Größe\n{before}[redacted]{after}"));
             assert!(check("content", &text, &text).is_ok());
         }
+    }
+
+    #[test]
+    fn findings_that_overlap_are_all_redacted() {
+        let text = format!("https://ghp_{0}:1{0}@a https://ci:ghp_{0}!@b", random(36));
+        assert_eq!(redact(&text), "https://ghp_[redacted]:[redacted]@a https://ci:[redacted]@b");
     }
 
     #[test]
@@ -244,6 +304,11 @@ mod tests {
             "smb://[user[:pw]@]host scheme://name[:kennwort]@host",
             "mysql://root:rootpassword@localhost x://a:$DB_PW2@b x://a:%s@b /login?password=$password",
             "ssh://git@host:22/repo http://host:8080/a@b",
+            "http://localhost:5173/@vite/client http://host:PORT/a1@b http://host:$Web/@a/B2",
+            "http://host:${PORT}/a1@b http://host:<port>/A1@b http://host:80xx/u/a@b",
+            "http://host:8080?to=a@b [x](http://host:3000)/Me1@b ssh://host:/srv/a@b",
+            "file://C:/Users/Me1@corp docker://alpine:3.20@sha256:0a1b svn://host:repo/trunk@12",
+            "mongodb://a:27017,b/db?appName=me@c",
             "550e8400-e29b-41d4-a716-446655440000 da39a3ee5e6b4b0d3255bfef95601890afd80709",
             "task-0123456789abcdef0123456789abcdef01",
         ] {
