@@ -43,7 +43,8 @@ pub fn reason(reason: Option<&str>) -> Result<Option<String>> {
         return Ok(None);
     };
     chars("reason", reason, REASON_CHARS)?;
-    Ok(Some(secrets::redact(reason).into_owned()))
+    // Redacting can lengthen it, and an import must accept what an export wrote.
+    Ok(Some(text::shorten(&secrets::redact(reason), REASON_CHARS)))
 }
 
 impl Text {
@@ -51,5 +52,16 @@ impl Text {
     pub fn new(title: &str, content: String, tags: super::Tags) -> Result<Self> {
         self::content(&content)?;
         Ok(Self { title: self::title(title)?, tags, content })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_reason_is_accepted_again() {
+        let stored = reason(Some(&"x://a:b1@c ".repeat(90))).unwrap();
+        assert_eq!(reason(stored.as_deref()).unwrap(), stored);
     }
 }

@@ -40,8 +40,7 @@ pub fn parse(text: &str) -> Option<Timestamp> {
     if text.len() > 64 {
         return None;
     }
-    let plausible =
-        |at: &Timestamp| (1000..9999).contains(&Offset::UTC.to_datetime(at.to_jiff()).year());
+    let plausible = |at: &Timestamp| Offset::UTC.to_datetime(at.to_jiff()).year() >= 1000;
     Timestamp::parse(text).filter(plausible).or_else(|| {
         let text = text.to_lowercase().replace(',', " ");
         let text = text.split_whitespace().map(short_month).collect::<Vec<_>>().join(" ");
@@ -93,6 +92,8 @@ mod tests {
                 "{text}"
             );
         }
+        // An expiry that far away can be set, so it can stand in an export.
+        assert!(parse("9999-01-01T00:00:00Z").is_some());
         for text in ["01/02/2025", "12/24/25", "31.02.2025", "{{date}}", "46015", ""] {
             assert_eq!(parse(text), None, "{text}");
         }

@@ -137,7 +137,7 @@ impl Fields {
             Key::Slug => facts.slug = Slug::new(&value.text()),
             Key::Tags => self.tags.extend(value.list()),
             Key::Curated => facts.curated = flag(value)?,
-            Key::Author => facts.author = Some(person(&value.text())),
+            Key::Author => facts.author = someone(value),
             Key::Created => facts.created = Some(date(value)?),
             Key::Updated => facts.updated = Some(date(value)?),
             Key::Date if facts.created.is_none() => facts.created = Some(date(value)?),
@@ -146,7 +146,7 @@ impl Fields {
             Key::Permalink => facts.aliases.push(value.text()),
             Key::FormerSlugs => facts.aliases.extend(value.list()),
             Key::Confirmed => facts.confirmed = Some(date(value)?),
-            Key::ConfirmedBy => facts.confirmed_by = Some(person(&value.text())),
+            Key::ConfirmedBy => facts.confirmed_by = someone(value),
             Key::Expires => facts.expires = Some(date(value)?),
             Key::ExpiryByAgent => facts.expiry_by_agent = flag(value)?,
             Key::SupersededBy => facts.superseded_by = Slug::new(&value.text()),
@@ -155,7 +155,7 @@ impl Fields {
                 facts.review_cause =
                     Some(cause.map_err(|_| Cause::BadValue("munin_review".to_owned()))?);
             }
-            Key::ReviewBy => facts.review_by = Some(person(&value.text())),
+            Key::ReviewBy => facts.review_by = someone(value),
             Key::ReviewReason => facts.review_reason = entry::limits::reason(Some(&value.text()))?,
             Key::ReviewSince => facts.review_since = Some(date(value)?),
             Key::Date | Key::Modified | Key::Export => {}
@@ -191,6 +191,11 @@ impl Fields {
 
 pub fn person(name: &str) -> String {
     text::shorten(&text::one_line(name), limits::AUTHOR_CHARS)
+}
+
+/// A template's `author: []` names nobody.
+fn someone(value: Value) -> Option<String> {
+    Some(person(&value.text())).filter(|name| !name.is_empty())
 }
 
 fn date(value: Value) -> Result<Timestamp, Cause> {

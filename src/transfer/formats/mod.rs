@@ -24,6 +24,7 @@ use super::bundle::Format;
 use super::limits;
 use super::note::Note;
 use super::report::{Cause, Problem};
+use crate::entry::limits::TITLE_CHARS;
 use crate::entry::text;
 
 #[derive(Debug, Default)]
@@ -111,7 +112,8 @@ impl<'a> File<'a> {
 
     fn add(&mut self, mut note: Note) {
         if !note.facts.exact {
-            note.text.title = one_name(&note.text.title);
+            // Composing splits a few characters in two, which can take a title past its limit.
+            note.text.title = text::shorten(&one_name(&note.text.title), TITLE_CHARS);
         }
         match (
             self.room.notes.checked_sub(1),
