@@ -6,7 +6,9 @@ use pulldown_cmark::{Event, Options, Parser};
 pub fn open_tasks(content: &str) -> impl Iterator<Item = &str> {
     let events = Parser::new_ext(content, Options::ENABLE_TASKLISTS).into_offset_iter();
     events.filter_map(|(event, marker)| match event {
-        Event::TaskListMarker(false) => content[marker.end..].lines().next().map(str::trim),
+        Event::TaskListMarker(false) => {
+            content[marker.end..].split(['\n', '\r']).next().map(str::trim)
+        }
         _ => None,
     })
 }
@@ -34,6 +36,7 @@ mod tests {
     fn only_open_tasks_outside_code_count() {
         let content = "- [ ] one\n- [x] done\n  1. [ ] nested\n\n```\n- [ ] sample\n```";
         assert_eq!(open_tasks(content).collect::<Vec<_>>(), ["one", "nested"]);
+        assert_eq!(open_tasks("- [ ] a\r- [ ] b\r").collect::<Vec<_>>(), ["a", "b"]);
     }
 
     #[test]

@@ -204,14 +204,12 @@ impl Title {
     /// The words that `other` has too, alone or in a compound, and those that it lacks.
     fn split_by(&self, other: &Self) -> (Vec<&Word>, Vec<&Word>) {
         let is_shared = |at: usize, word: &Word| {
-            let is_part_of = |whole: &Word| {
-                let mut with_it = self
-                    .compounds
-                    .iter()
-                    .filter(|compound| [compound.first, compound.second].contains(&at));
-                with_it.any(|compound| compound.is(&self.words, whole))
+            let has_it = |compound: &&Compound| [compound.first, compound.second].contains(&at);
+            let is_theirs = |compound: &Compound| {
+                other.words.iter().any(|whole| compound.is(&self.words, whole))
             };
-            other.words.iter().any(|theirs| word.is_same(theirs) || is_part_of(theirs))
+            other.words.iter().any(|theirs| word.is_same(theirs))
+                || self.compounds.iter().filter(has_it).any(is_theirs)
                 || other.compounds.iter().any(|compound| compound.is(&other.words, word))
         };
         let (mut shared, mut own) = (Vec::new(), Vec::new());

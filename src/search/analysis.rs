@@ -116,11 +116,14 @@ fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{2fa1f}')
 }
 
-/// The part of `chunk` that became `word`, given that `normal` is the chunk [`normalise`]d.
+/// The part of `chunk` that became `word`, a token of `normal`, which is the chunk [`normalise`]d.
 pub fn as_written<'a>(chunk: &'a str, normal: &str, word: &str) -> &'a str {
-    let same_place = normal.find(word).filter(|_| normal.len() == chunk.len());
-    (same_place.and_then(|at| chunk.get(at..at + word.len()))).unwrap_or_else(|| {
-        crate::entry::text::prefix(chunk.trim_matches(|c| !is_letter(c)), MAX_WORD_CHARS)
+    // A chunk can be a whole entry, so it is not searched again for each of its words.
+    let at = word.as_ptr().addr().wrapping_sub(normal.as_ptr().addr());
+    let same_place = chunk.get(at..).filter(|_| normal.len() == chunk.len());
+    same_place.and_then(|rest| rest.get(..word.len())).unwrap_or_else(|| {
+        let start = crate::entry::text::prefix(chunk, MAX_IDENTIFIER_CHARS);
+        crate::entry::text::prefix(start.trim_matches(|c| !is_letter(c)), MAX_WORD_CHARS)
     })
 }
 
