@@ -237,7 +237,8 @@ impl<'a> Blocks<'a> {
     fn close_heading(&mut self, level: HeadingLevel) {
         let Some(OpenHeading { starts_at, text }) = self.heading.take() else { return };
         let inner = self.html.out.split_off(starts_at);
-        let is_title = starts_at == 0 && text == self.style.title && !inner.contains("class=");
+        let is_plain = !inner.contains("class=") && !text.contains(OPEN);
+        let is_title = starts_at == 0 && text == self.style.title && is_plain;
         if is_title || inner.is_empty() {
             return;
         }

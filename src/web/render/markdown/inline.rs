@@ -22,13 +22,17 @@ pub struct Inline<'a> {
     style: &'a Style<'a>,
     content: &'a str,
     links: &'a [Link<'a>],
+    is_written: Vec<bool>,
+    /// The bytes left for writing links a second time.
+    spare: usize,
     open_links: Vec<OpenLink>,
 }
 
 impl<'a> Inline<'a> {
     pub fn new(style: &'a Style<'a>, content: &'a str, links: &'a [Link<'a>]) -> Self {
         let out = String::with_capacity(content.len() * 3 / 2);
-        Self { out, hidden: 0, style, content, links, open_links: Vec::new() }
+        let (is_written, spare) = (vec![false; links.len()], content.len());
+        Self { out, hidden: 0, style, content, links, is_written, spare, open_links: Vec::new() }
     }
 
     pub fn in_anchor(&self) -> bool {
@@ -110,13 +114,12 @@ impl<'a> Inline<'a> {
     }
 
     fn expand(&mut self, text: &str, write_link: impl Fn(&mut Self, &Link<'_>)) {
-        let links = self.links;
         let mut parts = text.split(OPEN);
         self.plain(parts.next().unwrap_or_default());
         for part in parts {
             let placeholder = part
                 .split_once(CLOSE)
-                .and_then(|(number, rest)| Some((links.get(number.parse::<usize>().ok()?)?, rest)));
+                .and_then(|(number, rest)| Some((self.take_link(number.parse().ok()?)?, rest)));
             match placeholder {
                 Some((link, rest)) => {
                     write_link(self, link);
@@ -125,6 +128,16 @@ impl<'a> Inline<'a> {
                 None => self.plain(&format!("{OPEN}{part}")),
             }
         }
+    }
+
+    /// A placeholder comes again with each use of a link definition that holds it, or is typed.
+    /// Without a bound, a long link would make a page of gigabytes.
+    fn take_link(&mut self, number: usize) -> Option<&'a Link<'a>> {
+        let link = self.links.get(number)?;
+        if std::mem::replace(&mut self.is_written[number], true) {
+            self.spare = self.spare.checked_sub(link.range.len())?;
+        }
+        Some(link)
     }
 
     fn entry_link(&mut self, link: &Link<'_>) {
