@@ -6,7 +6,7 @@ use std::process::Command;
 use futures_util::future::join_all;
 use serde_json::json;
 
-use crate::support::{Agent, Installation, Process, has};
+use crate::support::{Agent, Installation, Process, has, is_long};
 
 const PASSWORD: &str = "a long test password";
 const LARGEST: usize = 256 * 1024;
@@ -98,7 +98,7 @@ async fn the_largest_entries_are_stored_found_shown_and_compared() {
 
 #[tokio::test]
 async fn a_hub_gives_short_answers_however_many_entries_link_to_it() {
-    let backlinks = if std::env::var_os("MUNIN_TEST_LONG").is_some() { 10_000 } else { 500 };
+    let backlinks = if is_long() { 10_000 } else { 500 };
     let capped = Capped::start().await;
     let notes: String = (0..backlinks)
         .map(|n| format!("{}\n", json!({"title": format!("Note {n}"), "content": "[[hub]]"})))

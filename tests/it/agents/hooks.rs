@@ -2,15 +2,11 @@ use munin::access::projects::{self, Setting};
 use munin::memory::trace;
 use serde_json::{Value, json};
 
-use crate::support::{Agent, TestApp};
+use crate::support::{Agent, TestApp, http};
 
 /// The context that an event brings, empty if there is none.
 async fn hook(app: &TestApp, agent: &Agent, event: Value) -> String {
-    let post = reqwest::Client::builder()
-        .no_proxy()
-        .build()
-        .unwrap()
-        .post(format!("{}/hooks/claude-code", app.url));
+    let post = http().post(format!("{}/hooks/claude-code", app.url));
     let answer: Value = post
         .bearer_auth(&agent.key)
         .json(&event)

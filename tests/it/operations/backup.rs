@@ -3,7 +3,7 @@ use std::fs;
 use munin::backup;
 
 use super::helpers::*;
-use crate::support::{Agent, Installation, TestApp};
+use crate::support::{Agent, Installation, TestApp, eventually};
 
 #[tokio::test]
 async fn a_backup_is_one_file_that_holds_what_was_only_in_the_wal() {

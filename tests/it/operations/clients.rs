@@ -8,7 +8,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::helpers::*;
-use crate::support::TestApp;
+use crate::support::{TestApp, is_long, word_for};
 
 /// A request as bytes, to be sent in any manner.
 pub struct RawCall {

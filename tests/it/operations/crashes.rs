@@ -10,7 +10,7 @@ use munin::backup;
 use serde_json::json;
 
 use super::helpers::*;
-use crate::support::{Agent, Installation};
+use crate::support::{Agent, Installation, is_long, word_for};
 
 /// Versions without exactly one audit row, and audit rows without their version.
 pub const UNAUDITED: &str = "
@@ -25,7 +25,7 @@ const FILES: usize = 12;
 
 /// Spans pages, and says which version it belongs to at both ends.
 fn content(slug: &str, version: i64) -> String {
-    let word = word_for(&format!("{slug} {version}"));
+    let word = word_for(format!("{slug} {version}"));
     format!("{word}\n\n{}\n\n{word}", "- ".repeat(3_000))
 }
 
@@ -114,9 +114,8 @@ async fn check(munin: &Installation, agent: &Agent, writers: &mut [Writer], veri
     assert_eq!(findings(munin)["database"]["level"], "ok");
 
     for (slug, state) in &stored {
-        let is_found_by = async |version| {
-            agent.find(&word_for(&format!("{slug} {version}"))).await.contains(slug)
-        };
+        let is_found_by =
+            async |version| agent.find(&word_for(format!("{slug} {version}"))).await.contains(slug);
         assert_eq!(is_found_by(state.version).await, state.live, "{slug}");
         assert!(!is_found_by(state.version - 1).await, "{slug} is found by its former text");
     }

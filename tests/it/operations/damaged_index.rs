@@ -2,7 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::helpers::*;
-use crate::support::{Agent, Installation};
+use crate::support::{Agent, Installation, eventually, is_long, word_for};
 
 type Damage = fn(&Path);
 
@@ -37,7 +37,7 @@ async fn add_one_and_find_all(agent: &Agent, slugs: &mut Vec<String>, damage: &s
     let slug = format!("note-{}", slugs.len());
     slugs.push(agent.create(&slug, &word_for(&slug)).await);
     for slug in slugs {
-        assert_eq!(agent.find(&word_for(slug)).await.first(), Some(&*slug), "{damage}");
+        assert_eq!(agent.find(&word_for(&slug)).await.first(), Some(&*slug), "{damage}");
     }
 }
 

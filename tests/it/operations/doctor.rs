@@ -5,7 +5,7 @@ use munin::doctor::{self, Level};
 use munin::time::Clock;
 
 use super::helpers::*;
-use crate::support::{Agent, Installation};
+use crate::support::{Agent, Installation, eventually};
 
 /// With an entry, an index and a daily backup, and stopped.
 async fn used() -> Installation {

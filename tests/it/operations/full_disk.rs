@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::helpers::*;
-use crate::support::{Agent, Installation};
+use crate::support::{Agent, Installation, word_for};
 
 /// Writes until the disk refuses, and goes on once `free` has made room. `fill` gets the server's id.
 async fn survives(

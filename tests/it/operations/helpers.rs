@@ -1,6 +1,5 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use munin::Munin;
 use munin::access::login::{self, Throttle};
@@ -9,38 +8,13 @@ use munin::store::snapshot;
 use serde_json::{Value, json};
 use sqlx::AssertSqlSafe;
 
-use crate::support::Installation;
-
-pub fn is_long() -> bool {
-    std::env::var_os("MUNIN_TEST_LONG").is_some()
-}
-
-/// Waits for what happens in the background. The limit only keeps a failure from hanging.
-pub async fn eventually(what: &str, mut is_so: impl AsyncFnMut() -> bool) {
-    let wait = async {
-        while !is_so().await {
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-    };
-    assert!(
-        tokio::time::timeout(Duration::from_secs(120), wait).await.is_ok(),
-        "never happened: {what}"
-    );
-}
+use crate::support::{Installation, http};
 
 #[track_caller]
 pub fn assert_mentions(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is missing from: {text}");
     }
-}
-
-pub fn http() -> reqwest::Client {
-    reqwest::Client::builder()
-        .no_proxy()
-        .redirect(reqwest::redirect::Policy::none())
-        .build()
-        .unwrap()
 }
 
 pub fn tool_call(tool: &str, arguments: Value) -> Value {
@@ -108,13 +82,6 @@ impl Random {
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         (mixed ^ (mixed >> 31)) % bound
     }
-}
-
-/// A word that shares next to nothing with that of any other text, so a search tells them apart.
-pub fn word_for(text: &str) -> String {
-    let digest = munin::entry::text::digest(text);
-    let letter = |digit: char| b"bcdfghjklmpqvwxz"[digit.to_digit(16).unwrap() as usize] as char;
-    digest.chars().take(16).map(letter).collect()
 }
 
 pub async fn sql_in_new_file(file: &Path, statement: &str) {

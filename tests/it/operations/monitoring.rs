@@ -3,7 +3,7 @@ use munin::server::Options;
 use serde_json::json;
 
 use super::helpers::*;
-use crate::support::TestApp;
+use crate::support::{TestApp, http};
 
 async fn scrape(app: &TestApp, token: &str) -> (u16, String) {
     let response =

@@ -9,7 +9,7 @@ use munin::data_dir::DataDir;
 use munin::time::Clock;
 
 use super::helpers::*;
-use crate::support::{Agent, Installation};
+use crate::support::{Agent, Installation, eventually, word_for};
 
 /// Does what only the pages offer, as an admin of `team`.
 async fn as_admin<T>(munin: &Installation, work: impl AsyncFnOnce(&Munin, &Actor) -> T) -> T {

@@ -1,9 +1,8 @@
 //! What happens when the model is not wanted, or not to be had.
 
 use std::net::TcpListener;
-use std::time::Duration;
 
-use crate::support::{Agent, Installation, Process};
+use crate::support::{Agent, Installation, Process, eventually};
 
 async fn finds_by_words(server: &Process, key: &str) {
     let agent = Agent::connect(&server.url, key).await;
@@ -51,12 +50,9 @@ async fn without_the_flag_nothing_is_fetched() {
 async fn a_hanging_download_holds_up_neither_search_nor_the_stop() {
     let (munin, key) = Installation::with_team();
     let (server, hub) = serve_with_silent_hub(&munin, &["--semantic"]).await;
-    let _connection = loop {
-        match hub.accept() {
-            Ok(connection) => break connection,
-            Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
-        }
-    };
+    let mut connections = Vec::new();
+    eventually("the download begins", async || hub.accept().map(|it| connections.push(it)).is_ok())
+        .await;
     finds_by_words(&server, &key).await;
     let (status, log) = server.terminate().await;
     assert!(status.success() && !log.contains("cannot download"), "{log}");

@@ -16,9 +16,10 @@ impl Agent {
     pub async fn connect(url: &str, key: &str) -> Self {
         let config =
             StreamableHttpClientTransportConfig::with_uri(format!("{url}/mcp")).auth_header(key);
-        let http = reqwest::Client::builder().no_proxy().build().unwrap();
         let client =
-            ().serve(StreamableHttpClientTransport::with_client(http, config)).await.unwrap();
+            ().serve(StreamableHttpClientTransport::with_client(super::http(), config))
+                .await
+                .unwrap();
         Self { client, key: key.to_owned() }
     }
 

@@ -2,25 +2,17 @@
 
 use serde_json::json;
 
-use crate::support::{Agent, Installation, TestApp, has};
-
-/// A word that shares no four letters with that of another number.
-fn word(n: usize) -> String {
-    munin::entry::text::digest(n.to_string())[..12]
-        .bytes()
-        .map(|digit| (b'b' + digit % 23) as char)
-        .collect()
-}
+use crate::support::{Agent, Installation, TestApp, has, word_for};
 
 #[tokio::test]
 async fn the_very_next_recall_sees_each_write() {
     let app = TestApp::start().await;
     let agent = app.agent("a").await;
     for n in 0..30 {
-        agent.remember(json!({"title": "Entry", "content": word(n)})).await;
-        assert_eq!(agent.find(&word(n)).await, ["entry"]);
+        agent.remember(json!({"title": "Entry", "content": word_for(n)})).await;
+        assert_eq!(agent.find(&word_for(n)).await, ["entry"]);
         if n > 0 {
-            assert!(agent.find(&word(n - 1)).await.is_empty());
+            assert!(agent.find(&word_for(n - 1)).await.is_empty());
         }
         if n % 7 == 0 {
             app.munin.search().unwrap().persist().await.unwrap();
@@ -51,7 +43,7 @@ async fn answered_writes_survive_a_kill_and_a_deleted_index() {
     let (answered, enough) = (std::sync::Mutex::new(Vec::new()), tokio::sync::Notify::new());
     let write = async |writer: usize| {
         for n in (writer..10_000).step_by(4) {
-            let call = json!({"slug": format!("e{n}"), "title": "Entry", "content": word(n), "force": true});
+            let call = json!({"slug": format!("e{n}"), "title": "Entry", "content": word_for(n), "force": true});
             let Ok(result) = agent.try_call("remember", call).await else { return };
             has(&result, json!({"written": true}));
             let mut answered = answered.lock().unwrap();
@@ -75,8 +67,8 @@ async fn answered_writes_survive_a_kill_and_a_deleted_index() {
         let server = munin.serve(&[]).await;
         let agent = Agent::connect(&server.url, &key).await;
         for &n in &answered {
-            assert_eq!(agent.find(&word(n)).await[0], format!("e{n}"));
-            has(&agent.get(&format!("e{n}")).await, json!({"content": word(n)}));
+            assert_eq!(agent.find(&word_for(n)).await[0], format!("e{n}"));
+            has(&agent.get(&format!("e{n}")).await, json!({"content": word_for(n)}));
         }
         server.terminate().await;
     }

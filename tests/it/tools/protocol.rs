@@ -6,15 +6,10 @@ use reqwest::{Method, RequestBuilder};
 use rmcp::model::ProtocolVersion;
 use serde_json::{Value, json};
 
-use crate::support::{TestApp, has, says};
+use crate::support::{TestApp, has, http, says};
 
 fn request(app: &TestApp, method: Method, path: &str) -> RequestBuilder {
-    let client = reqwest::Client::builder()
-        .no_proxy()
-        .redirect(reqwest::redirect::Policy::none())
-        .build()
-        .unwrap();
-    client.request(method, format!("{}{path}", app.url))
+    http().request(method, format!("{}{path}", app.url))
 }
 
 fn rpc(app: &TestApp, method: &str, params: Value) -> RequestBuilder {
