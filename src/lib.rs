@@ -19,6 +19,7 @@ pub mod transfer;
 pub mod web;
 
 mod instance;
+mod outbound;
 mod upgrade;
 
 pub use self::error::{Error, Result};

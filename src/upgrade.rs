@@ -42,8 +42,14 @@ pub async fn open(data: &DataDir, now: Timestamp) -> Result<(Store, Lease)> {
     Ok((store, turn.lease()?))
 }
 
+/// For reading the database as it is, without upgrading it.
+pub async fn lease_as_it_is(data: &DataDir) -> Result<(Standing, Lease)> {
+    let turn = data.turn().await?;
+    Ok((standing(data, &turn).await?, turn.lease()?))
+}
+
 /// Refuses what this release cannot use, and does not write to it.
-pub async fn standing(data: &DataDir, _: &Turn<'_>) -> Result<Standing> {
+async fn standing(data: &DataDir, _: &Turn<'_>) -> Result<Standing> {
     let file = data.database();
     let read = async {
         let mut conn = snapshot::inspect(&file).await?;

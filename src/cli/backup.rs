@@ -38,9 +38,7 @@ pub async fn run(data: DataDir, Args { mut file, force }: Args) -> anyhow::Resul
         ensure!(force, "{name} exists. Name another file, or replace it with --force.");
     }
     // It is not upgraded: whoever backs up with a new release wants the state from before.
-    let turn = data.turn().await?;
-    let (standing, _lease) = (upgrade::standing(&data, &turn).await?, turn.lease()?);
-    drop(turn);
+    let (standing, _lease) = upgrade::lease_as_it_is(&data).await?;
     ensure!(
         standing != Standing::Empty,
         "{} is empty, so there is nothing to back up.",

@@ -3,6 +3,7 @@
 use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::output::tell;
 use crate::connect::blocks::Client;
 use crate::connect::rules::Language;
 use crate::connect::{self, CLIENTS, Choices, Edit, Places, Plan, Scope, ServerUrl, Setup};
@@ -62,10 +63,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let setup = Setup { client, places: &places, project: &project };
         carry_out(&setup.remove()?, args.dry_run)?;
         if let Some(other) = setup.other_client() {
-            println!(
+            tell(format!(
                 "The rules block stays, since {} is still set up for this project.",
                 other.label()
-            );
+            ));
         }
         return Ok(());
     }
@@ -88,10 +89,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         language: args.lang,
         hooks: args.hooks,
     })?;
-    println!(
+    tell(format!(
         "The key \"{}\" may {} in the project \"{}\".",
         identity.name, identity.role, identity.project
-    );
+    ));
     if let Some(former) = former_project {
         eprintln!(
             "warning: this repository was set up for the project \"{former}\". Connect its other clients anew too, or take them out with --remove --project {former}."
@@ -100,10 +101,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     carry_out(&plan, args.dry_run)?;
 
     if client.reads_key_variable() && std::env::var(&key_variable).ok().as_deref() != Some(&key) {
-        println!("\n{} takes the key from {key_variable}. Set it here with", client.label());
-        println!(
-            "  export {key_variable}=\"$MUNIN_KEY\"\nand, with the key in place of $MUNIN_KEY, in your shell's profile."
-        );
+        tell(format!(
+            "\n{} takes the key from {key_variable}. Set it here with\n  export {key_variable}=\"$MUNIN_KEY\"\n\
+             and, with the key in place of $MUNIN_KEY, in your shell's profile.",
+            client.label()
+        ));
     }
     if !args.dry_run && !plan.edits.is_empty() {
         let approval = if (client, args.scope) == (Client::ClaudeCode, Scope::Project) {
@@ -111,11 +113,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         } else {
             ""
         };
-        println!(
+        tell(format!(
             "\nStart {} anew to load the server \"{}\"{approval}.",
             client.label(),
             setup.server_name()
-        );
+        ));
     }
     Ok(())
 }
@@ -152,7 +154,7 @@ fn project_to_remove(args: &Args, places: &Places) -> anyhow::Result<String> {
 
 fn carry_out(plan: &Plan, dry_run: bool) -> anyhow::Result<()> {
     if plan.edits.is_empty() {
-        println!("Nothing to change.");
+        tell("Nothing to change.");
     }
     for edit in &plan.edits {
         let verb = match (&edit.before, edit.after.is_empty()) {
@@ -161,10 +163,10 @@ fn carry_out(plan: &Plan, dry_run: bool) -> anyhow::Result<()> {
             (Some(_), true) => "delete",
         };
         if dry_run {
-            println!("\nWould {verb} {}\n{}", edit.path.display(), difference(edit));
+            tell(format!("\nWould {verb} {}\n{}", edit.path.display(), difference(edit)));
         } else {
             edit.apply()?;
-            println!("  {verb}d {}", edit.path.display());
+            tell(format!("  {verb}d {}", edit.path.display()));
         }
     }
     Ok(())

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 
+use super::output::tell;
 use crate::data_dir::DataDir;
 use crate::entry::text::one_line;
 use crate::transfer::export::{self, Summary};
@@ -26,11 +27,11 @@ pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
     let Summary { entries, written, removed, strangers, in_the_way } =
         export::to_folder(&munin, &actor, args.dir.clone(), args.history, args.prune).await?;
     let noun = if entries == 1 { "entry" } else { "entries" };
-    println!(
+    tell(format!(
         "Exported {entries} {noun} to {}. Files written: {written}, removed: {}.",
         args.dir.display(),
         removed.len()
-    );
+    ));
     for name in strangers {
         eprintln!(
             "{} is an export whose text is not in this project. To remove it, pass --prune.",

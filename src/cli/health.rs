@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
+use crate::outbound;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The address and port that the server listens on
@@ -18,13 +20,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Some(("[::]", port)) => format!("[::1]:{port}"),
         _ => args.listen,
     };
-    let client = ureq::Agent::config_builder()
-        .proxy(None)
-        .http_status_as_error(false)
-        .timeout_global(Some(Duration::from_secs(5)))
-        .build()
-        .new_agent();
-    let mut response = (client.get(format!("http://{address}/readyz")).call())
+    let url = format!("http://{address}/readyz");
+    // Whatever the address, it is this machine's.
+    let client = outbound::call(&url, Duration::from_secs(5)).proxy(None).build().new_agent();
+    let mut response = (client.get(url).call())
         .with_context(|| format!("no server answers on {address} (name another with --listen)"))?;
     let text = response.body_mut().read_to_string()?;
     ensure!(response.status().is_success(), "the server is not ready: {}", text.trim());

@@ -1,5 +1,8 @@
 //! `munin key`
 
+use std::io::Write;
+
+use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
@@ -55,7 +58,10 @@ pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
                 Issue { name, role, budget, expires_at: expires, owner },
             )
             .await?;
-            println!("{}", token.expose());
+            if let Err(cause) = writeln!(std::io::stdout(), "{}", token.expose()) {
+                keys::revoke(&munin, &actor, key.id).await?;
+                bail!("the key could not be printed ({cause}), so it was revoked. Create another.");
+            }
             eprintln!(
                 "This is the key \"{}\"; it is not shown again. Put it into MUNIN_KEY and run, in your repository:\n  \
                  munin connect claude-code|cline|opencode --url URL",

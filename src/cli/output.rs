@@ -1,8 +1,14 @@
-//! Lists on stdout, as a table or as JSON.
+//! Results on stdout.
 
 use std::io::{self, Write};
 
 use serde_json::Value;
+
+/// A line about work that is done or under way. Unlike `println!`, it does not end that work when
+/// nobody reads on, as with `| head`.
+pub fn tell(line: impl std::fmt::Display) {
+    writeln!(io::stdout(), "{line}").ok();
+}
 
 /// `rows` are JSON objects with the same members, which name the columns. An empty table says
 /// `when_empty` on stderr.

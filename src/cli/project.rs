@@ -38,7 +38,7 @@ pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
             let slug = projects::create(&munin, &Steward::operator(), &project, name.as_deref())
                 .await?
                 .slug;
-            println!("{slug}");
+            output::tell(&slug);
             eprintln!(
                 "Created the project. Next, a key for an agent:\n  munin key create {slug} NAME --role write"
             );

@@ -49,7 +49,7 @@ pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
         Command::Create { name, admin, password_stdin } => {
             let password = read_password(password_stdin)?;
             let name = users::create(&munin, &operator, &name, &password, admin).await?.name;
-            println!("{name}");
+            output::tell(&name);
             if admin {
                 eprintln!("Created the account. It is an admin in every project.");
             } else {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use serde::Deserialize;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::entry::{Slug, text};
+use crate::outbound;
 use crate::server::PublicUrl;
 
 /// The server's address, without `/mcp` and without a closing slash.
@@ -47,15 +47,8 @@ impl ServerUrl {
             message: String,
         }
 
-        let agent = ureq::Agent::config_builder()
-            .timeout_global(Some(Duration::from_secs(15)))
-            .http_status_as_error(false)
-            // Clients would not carry the key through a redirect either.
-            .max_redirects(0)
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .build()
-            .new_agent();
         let url = &self.0;
+        let agent = outbound::call(url, Duration::from_secs(15)).build().new_agent();
         let mut response = (agent
             .get(self.join("/whoami"))
             .header("Authorization", format!("Bearer {key}"))

@@ -70,9 +70,7 @@ pub async fn examine(
 }
 
 async fn database(data: &DataDir) -> anyhow::Result<(Finding, Option<Position>)> {
-    let turn = data.turn().await?;
-    let (standing, _lease) = (upgrade::standing(data, &turn).await?, turn.lease()?);
-    drop(turn);
+    let (standing, _lease) = upgrade::lease_as_it_is(data).await?;
     if standing == Standing::Empty {
         let mend = "If it held data, put a backup in its place with `munin restore FILE`.";
         return Ok((Finding::problem("munin.db is empty", mend), None));

@@ -23,7 +23,8 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 pub use self::gate::DEFAULT_RATE_LIMIT;
-use self::gate::{Gate, refusal};
+use self::gate::Gate;
+pub(crate) use self::gate::refusal;
 use self::handler::Handler;
 use self::hooks::Hooks;
 use crate::Munin;

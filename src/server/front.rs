@@ -3,14 +3,13 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
-use serde_json::json;
 
 use super::Site;
+use crate::mcp::refusal;
 
 pub async fn enter(
     State(site): State<Arc<Site>>,
@@ -26,11 +25,7 @@ pub async fn enter(
     );
     if !is_probe && !site.allows_host(request.headers()) {
         let message = "Munin does not answer to this host name. Start it with --public-url (MUNIN_PUBLIC_URL) set to the address that you use.";
-        return (
-            StatusCode::FORBIDDEN,
-            Json(json!({"status": "error", "code": "forbidden", "message": message})),
-        )
-            .into_response();
+        return refusal(StatusCode::FORBIDDEN, "forbidden", message);
     }
     match mounted {
         Some(uri) => *request.uri_mut() = uri,
@@ -43,11 +38,7 @@ pub async fn enter(
                 "Munin is mounted under {}. A proxy must pass that path on unchanged.",
                 site.base_path()
             );
-            return (
-                StatusCode::NOT_FOUND,
-                Json(json!({"status": "error", "code": "not_found", "message": message})),
-            )
-                .into_response();
+            return refusal(StatusCode::NOT_FOUND, "not_found", &message);
         }
     }
     let peer = site.peer(socket.ip(), request.headers());

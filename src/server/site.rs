@@ -5,7 +5,9 @@ use std::str::FromStr;
 
 use axum::http::{HeaderMap, header};
 use ipnet::IpNet;
-use url::{Host, Url};
+use url::Url;
+
+use crate::outbound::is_loopback;
 
 #[derive(Clone, Debug)]
 pub struct PublicUrl(Url);
@@ -134,13 +136,4 @@ fn requested(headers: &HeaderMap) -> Option<Url> {
         .ok()
         .filter(|host| !host.contains(['@', '/', '\\', '?', '#']))?;
     Url::parse(&format!("http://{host}")).ok()
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }

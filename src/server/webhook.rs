@@ -4,12 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use serde_json::json;
-use ureq::tls::{RootCerts, TlsConfig};
 use url::Url;
 
-use crate::Munin;
 use crate::entry::ReviewCause;
 use crate::store::announcements::{self, Review};
+use crate::{Munin, outbound};
 
 const LISTED: usize = 10;
 /// Shorter than a stop's grace, which would otherwise be outlasted by a silent receiver.
@@ -27,13 +26,7 @@ impl Webhook {
         let url = (Url::parse(url).ok())
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .context("--webhook-url must be an address that starts with https:// or http://")?;
-        let config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .user_agent(concat!("munin/", env!("CARGO_PKG_VERSION")))
-            .timeout_global(Some(PATIENCE))
-            .http_status_as_error(false)
-            .max_redirects(0);
-        Ok(Self { url, client: config.build().new_agent() })
+        Ok(Self { client: outbound::call(url.as_str(), PATIENCE).build().new_agent(), url })
     }
 
     /// Sends one message for all that is new. Nothing counts as announced before the receiver has

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use ureq::tls::{RootCerts, TlsConfig};
 
 pub const NAME: &str = "ibm-granite/granite-embedding-107m-multilingual";
 pub const REVISION: &str = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5";
@@ -210,7 +209,7 @@ impl Hub {
                 self.endpoint.trim_end_matches('/'),
                 file.name
             );
-            let mut request = client().get(url);
+            let mut request = client(&url).get(url);
             if present > 0 {
                 request = request.header("Range", format!("bytes={present}-"));
             }
@@ -235,10 +234,8 @@ impl Hub {
     }
 }
 
-fn client() -> ureq::Agent {
-    ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .user_agent(concat!("munin/", env!("CARGO_PKG_VERSION")))
+fn client(url: &str) -> ureq::Agent {
+    crate::outbound::client(url)
         .timeout_resolve(Some(PATIENCE))
         .timeout_connect(Some(PATIENCE))
         .timeout_per_read(Some(PATIENCE))

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -53,22 +54,24 @@ impl Machine {
             .collect()
     }
 
-    /// Runs in a folder below the top of the repository. The output, as `Err` if it failed.
+    /// The output, as `Err` if it failed.
     fn connect_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Result<String, String> {
+        let output = self.command(arguments).envs(variables.iter().copied()).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(!text.contains(&self.key), "the key was printed");
+        if output.status.success() { Ok(text) } else { Err(text) }
+    }
+
+    /// Runs in a folder below the top of the repository.
+    fn command(&self, arguments: &str) -> Command {
         let mut command = self.files.command(&["connect"]);
         command
             .args(arguments.split(' '))
             .current_dir(self.path("shop/src"))
-            .env("HOME", self.path("home"));
-        let output = command
+            .env("HOME", self.path("home"))
             .env("MUNIN_URL", &self.server.url)
-            .env("MUNIN_KEY", &self.key)
-            .envs(variables.iter().copied())
-            .output()
-            .unwrap();
-        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(!text.contains(&self.key), "the key was printed");
-        if output.status.success() { Ok(text) } else { Err(text) }
+            .env("MUNIN_KEY", &self.key);
+        command
     }
 
     fn connect(&self, arguments: &str) -> String {
@@ -236,4 +239,22 @@ async fn a_former_server_or_project_leaves_nothing_that_contradicts_the_new_one(
     );
     let expected = json!({"command": null, "timeout": 5, "headers": {"Authorization": "Bearer ${MUNIN_KEY_NEXT_CLAUDE_CODE}"}});
     crate::support::has(&machine.json("shop/.mcp.json")["mcpServers"]["munin"], expected);
+}
+
+#[tokio::test]
+async fn a_key_for_this_machine_does_not_go_through_a_proxy() {
+    let machine = Machine::new().await;
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    proxy.set_nonblocking(true).unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    machine.connect_with("opencode", &[("ALL_PROXY", &address), ("HTTP_PROXY", &address)]).unwrap();
+    assert!(proxy.accept().is_err());
+}
+
+#[tokio::test]
+async fn a_setup_is_whole_even_if_nobody_reads_the_output() {
+    let machine = Machine::new().await;
+    let (_, unread) = std::io::pipe().unwrap();
+    assert!(machine.command("claude-code").stdout(unread).status().unwrap().success());
+    assert!(machine.connect("claude-code").contains("Nothing to change."));
 }

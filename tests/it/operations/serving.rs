@@ -7,7 +7,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::clients::RawCall;
 use super::helpers::*;
-use crate::support::{Agent, Installation, TestApp};
+use crate::support::{Agent, Installation, TestApp, eventually, http};
 
 async fn get(address: &str, path: &str, host: &str) -> (u16, String) {
     let response =
@@ -161,6 +161,16 @@ async fn sigterm_finishes_the_request_under_way_and_leaves_one_whole_file() {
 fn after_a_command_the_database_is_one_whole_file() {
     let (munin, _) = Installation::with_team();
     assert!(!munin.data().join("munin.db-wal").exists());
+}
+
+#[test]
+fn a_key_that_nobody_got_to_see_is_revoked() {
+    let (munin, _) = Installation::with_team();
+    let create = ["key", "create", "team", "unseen", "--role", "read"];
+    let (_, unread) = std::io::pipe().unwrap();
+    assert_eq!(munin.command(&create).stdout(unread).output().unwrap().status.code(), Some(1));
+    assert_mentions(&munin.run(&["key", "list", "team"]), &["revoked"]);
+    munin.run(&create);
 }
 
 #[tokio::test]
