@@ -8,6 +8,8 @@ pub mod data_dir;
 pub mod doctor;
 pub mod entry;
 pub mod error;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 pub mod mcp;
 pub mod memory;
 pub mod metrics;

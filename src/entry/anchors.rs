@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 const MAX_ANCHORS: usize = 200;
 const MAX_PATH_BYTES: usize = 300;
-const MAX_SEGMENTS: usize = 12;
+pub(super) const MAX_SEGMENTS: usize = 12;
 
 const FILES_WITHOUT_EXTENSION: &[&str] = &[
     "Makefile",

@@ -64,7 +64,7 @@ pub fn distinct(content: &str) -> Vec<Link<'_>> {
 }
 
 /// Where the code spans and code blocks are.
-pub fn code_ranges(content: &str) -> impl Iterator<Item = Range<usize>> {
+fn code_ranges(content: &str) -> impl Iterator<Item = Range<usize>> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
     Parser::new_ext(content, options).into_offset_iter().filter_map(|(event, range)| {
         matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))).then_some(range)

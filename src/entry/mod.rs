@@ -2,6 +2,8 @@
 
 pub mod anchors;
 pub mod decision;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 pub mod limits;
 pub mod links;
 pub mod outline;

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::text;
 use crate::error::{Error, Problem, Result};
 
-pub const MAX_LEN: usize = 100;
+pub(super) const MAX_LEN: usize = 100;
 
 /// 1 to 100 of `a-z 0-9 - _`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, sqlx::Type)]

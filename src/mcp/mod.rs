@@ -2,6 +2,8 @@
 
 mod arguments;
 mod catalog;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod gate;
 mod handler;
 mod hooks;

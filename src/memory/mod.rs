@@ -6,6 +6,8 @@ pub mod collections;
 pub mod curate;
 pub mod duplicates;
 pub mod forget;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 pub mod history;
 pub mod ledger;
 pub mod organise;

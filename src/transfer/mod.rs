@@ -8,6 +8,8 @@ pub mod limits;
 pub mod report;
 
 mod formats;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod note;
 
 pub use self::bundle::Bundle;

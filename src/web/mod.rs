@@ -5,6 +5,8 @@ mod content;
 mod cookies;
 mod failure;
 mod frame;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod language;
 mod local_time;
 mod page;

@@ -1,7 +1,7 @@
 //! A project as Markdown files. The same entries always give the same bytes.
 
 mod archive;
-mod document;
+pub(super) mod document;
 mod folder;
 
 use tokio::sync::mpsc;

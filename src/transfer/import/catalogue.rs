@@ -10,6 +10,7 @@ use crate::store::Conn;
 use crate::store::imports::{self, Collection, CollectionId, Names, Receipt};
 use crate::transfer::note::{Note, digest};
 
+#[derive(Default)]
 pub struct Catalogue {
     pub entries: FxHashMap<EntryId, Names>,
     pub owners: FxHashMap<Slug, EntryId>,

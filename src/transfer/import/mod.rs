@@ -1,9 +1,9 @@
 //! Bringing notes into a project: a plan from one consistent look at it, then short transactions.
 
-mod catalogue;
+pub(super) mod catalogue;
 mod decision;
-mod links;
-mod placement;
+pub(super) mod links;
+pub(super) mod placement;
 mod write;
 
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -101,7 +101,7 @@ pub async fn place(
 }
 
 impl Place {
-    fn new(note: &Note, slug: Slug) -> Self {
+    pub fn new(note: &Note, slug: Slug) -> Self {
         let text_digest = note.text_digest();
         Self { slug, entry: None, receipt: None, is_known: false, aliases: Vec::new(), text_digest }
     }

@@ -1,0 +1,54 @@
+//! What must hold for any input to the parsers. `fuzz/run` searches for inputs that break it, and
+//! `cargo test` replays those in `fuzz/seeds`. Each check lies beside the private code that it calls.
+
+pub use crate::entry::fuzz::entry;
+use crate::entry::limits::CONTENT_BYTES;
+pub use crate::mcp::fuzz::arguments;
+pub use crate::memory::fuzz::recall;
+pub use crate::transfer::fuzz::{archive, import};
+pub use crate::web::fuzz::page;
+
+/// Cost that grows faster than the input shows only at a size that a fuzzer never reaches. So the
+/// first byte chooses a check, and each piece between two `%` is repeated to fill a whole entry.
+pub fn large(input: &[u8]) {
+    let checks: [fn(&[u8]); _] = [entry, import, arguments, recall, page];
+    let Some((choice, pattern)) = input.split_first() else { return };
+    let pieces: Vec<&[u8]> = pattern.split(|&byte| byte == b'%').collect();
+    let room = CONTENT_BYTES.saturating_sub(pattern.len()) / (pieces.len() / 2).max(1);
+    let stretched = pieces
+        .iter()
+        .zip([false, true].into_iter().cycle())
+        .map(|(piece, repeats)| piece.repeat(if repeats { room / piece.len().max(1) } else { 1 }));
+    checks[usize::from(choice.wrapping_sub(b'0')) % checks.len()](
+        &stretched.collect::<Vec<_>>().concat(),
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    macro_rules! replay {
+        ($($target:ident),*) => {$(
+            #[test]
+            fn $target() {
+                replay(stringify!($target), super::$target);
+            }
+        )*};
+    }
+
+    replay!(archive, arguments, entry, import, large, page, recall);
+
+    fn replay(target: &str, check: fn(&[u8])) {
+        let fuzz = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz");
+        // No other test builds the fuzzer's own package.
+        let main = fs::read_to_string(fuzz.join(format!("targets/{target}.rs"))).unwrap();
+        assert!(main.contains(&format!("munin::fuzz::{target}(input)")));
+        for seed in fs::read_dir(fuzz.join("seeds").join(target)).unwrap() {
+            let seed = seed.unwrap().path();
+            println!("{}", seed.display());
+            check(&fs::read(seed).unwrap());
+        }
+    }
+}
