@@ -11,11 +11,17 @@ pub fn one_line(text: &str) -> String {
 
 /// Two titles are the same title if their keys are equal.
 pub fn title_key(title: &str) -> String {
+    if title.is_ascii() {
+        return one_line(&title.to_ascii_lowercase());
+    }
     one_line(&title.nfkc().collect::<String>().to_lowercase())
 }
 
 /// The first `chars` characters.
 pub fn prefix(text: &str, chars: usize) -> &str {
+    if text.len() <= chars {
+        return text;
+    }
     text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
 }
 

@@ -40,31 +40,82 @@ pub enum Token<'a> {
 }
 
 pub fn normalise(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
+    let mut normal = String::with_capacity(text.len());
+    normalise_into(text, &mut normal);
+    normal
+}
+
+/// Replaces `normal` by `text` in NFKC and lower case.
+pub fn normalise_into(text: &str, normal: &mut String) {
+    normal.clear();
+    let mut rest = text;
+    // ASCII stays as it is, except for a letter that the next character may join.
+    while let Some(first) = rest.bytes().position(|byte| !byte.is_ascii()) {
+        let end = rest.bytes().skip(first).position(|byte| byte.is_ascii());
+        let (start, end) = (first.saturating_sub(1), end.map_or(rest.len(), |end| first + end));
+        normal.push_str(&rest[..start]);
+        normalise_run(&rest[start..end], normal);
+        rest = &rest[end..];
+    }
+    normal.push_str(rest);
+    normal.make_ascii_lowercase();
+}
+
+fn normalise_run(run: &str, normal: &mut String) {
+    if run.chars().all(|c| c.is_ascii() || matches!(c, 'ß'..='ÿ')) {
+        return normal.push_str(run);
     }
     // Soft hyphens and zero-width characters hide inside pasted words.
     let visible =
-        text.chars().filter(|c| !matches!(c, '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}'));
-    visible.nfkc().flat_map(char::to_lowercase).collect()
+        run.chars().filter(|c| !matches!(c, '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}'));
+    normal.extend(visible.nfkc().flat_map(char::to_lowercase));
 }
 
 /// The tokens of [`normalise`]d text.
 pub fn tokens(text: &str, emit: &mut impl FnMut(Token)) {
-    let is_inside = |c: char| is_letter(c) || "-_./\\:+#@".contains(c);
-    for chunk in text.split(|c| !is_inside(c)) {
-        let chunk = chunk.trim_start_matches(|c| !is_letter(c));
-        let core = chunk.trim_end_matches(|c| !is_letter(c));
-        if core.contains(['_', '.', '/', '\\', ':', '@']) {
-            emit(Token::Identifier(crate::entry::text::prefix(core, MAX_IDENTIFIER_CHARS)));
+    let mut rest = text;
+    while !rest.is_empty() {
+        let plain = plain_prefix(rest);
+        let end = match rest[plain..].chars().next() {
+            // Most chunks are one plain word, which needs no taking apart.
+            None | Some(' ' | '\n' | ',') => plain,
+            _ => rest[plain..].find(|c| !is_inside(c)).map_or(rest.len(), |end| plain + end),
+        };
+        if !matches!(&rest[plain..end], "" | ".") {
+            parts(&rest[..end], emit);
+        } else if plain > 0 {
+            word(&rest[..plain], emit);
         }
-        for compound in chunk.split(['_', '.', '/', '\\', ':', '@']) {
-            compound.split('-').for_each(|part| words(part, emit));
-            if compound.trim_matches('-').contains('-')
-                && compound.chars().all(|c| c == '-' || (is_letter(c) && !is_unspaced(c)))
-            {
-                word(&compound.replace('-', ""), emit);
-            }
+        let mut after = rest[end..].chars();
+        after.next();
+        rest = after.as_str();
+    }
+}
+
+/// How many bytes at the start are digits or small letters of Latin-1.
+fn plain_prefix(text: &str) -> usize {
+    let mut rest = text.as_bytes();
+    loop {
+        rest = match rest {
+            [b'a'..=b'z' | b'0'..=b'9', rest @ ..]
+            | [0xc3, 0x9f..=0xb6 | 0xb8..=0xbf, rest @ ..] => rest,
+            _ => return text.len() - rest.len(),
+        };
+    }
+}
+
+fn parts(chunk: &str, emit: &mut impl FnMut(Token)) {
+    let chunk = chunk.trim_start_matches(|c| !is_letter(c));
+    let core = chunk.trim_end_matches(|c| !is_letter(c));
+    if core.contains(['_', '.', '/', '\\', ':', '@']) {
+        emit(Token::Identifier(crate::entry::text::prefix(core, MAX_IDENTIFIER_CHARS)));
+    }
+    for compound in chunk.split(['_', '.', '/', '\\', ':', '@']) {
+        compound.split('-').for_each(|part| words(part, emit));
+        if compound.trim_matches('-').contains('-')
+            && compound.chars().all(|c| c == '-' || (is_letter(c) && !is_unspaced(c)))
+        {
+            word(&compound.replace('-', ""), emit);
         }
     }
 }
@@ -107,6 +158,11 @@ fn characters_and_pairs(run: &str, emit: &mut impl FnMut(Token)) {
     }
 }
 
+/// Whether it can be part of a word or an identifier.
+fn is_inside(c: char) -> bool {
+    is_letter(c) || matches!(c, '-' | '_' | '.' | '/' | '\\' | ':' | '+' | '#' | '@')
+}
+
 fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || (!c.is_ascii() && unicode_normalization::char::is_combining_mark(c))
 }
@@ -136,18 +192,26 @@ pub fn spell_out(word: &str) -> Cow<'_, str> {
 }
 
 /// One spelling for `ü`, `ue` and `u`, likewise `ä` and `ö`, and for `ß` and `ss`. Accents go.
-pub fn folded(word: &str) -> impl Iterator<Item = char> {
+pub fn fold(word: &str, mut emit: impl FnMut(char)) {
     let mut previous = ' ';
-    word.chars().flat_map(move |c| {
-        let (letter, times) = match c {
-            'e' if matches!(previous, 'a' | 'o' | 'u') => (previous, 0),
-            'ß' => ('s', 2),
-            'à'..='ž' => (c.nfd().next().unwrap_or(c), 1),
-            _ => (c, 1),
+    for c in word.chars() {
+        previous = match c {
+            'e' if matches!(previous, 'a' | 'o' | 'u') => continue,
+            'ß' => {
+                emit('s');
+                's'
+            }
+            'à'..='ž' => without_accent(c),
+            _ => c,
         };
-        previous = letter;
-        std::iter::repeat_n(letter, times)
-    })
+        emit(previous);
+    }
+}
+
+fn without_accent(letter: char) -> char {
+    let mut base = None;
+    unicode_normalization::char::decompose_canonical(letter, |part| base = base.or(Some(part)));
+    base.unwrap_or(letter)
 }
 
 /// Nobody knows a single word's language, so both stemmers have their turn.
@@ -161,7 +225,7 @@ pub fn stem(word: &str) -> String {
         let (mut halfway, mut stem) = (String::new(), String::new());
         english
             .token_stream(&spell_out(word))
-            .process(&mut |token| halfway.extend(folded(&token.text)));
+            .process(&mut |token| fold(&token.text, |letter| halfway.push(letter)));
         german.token_stream(&halfway).process(&mut |token| stem.push_str(&token.text));
         stem
     })
@@ -174,20 +238,23 @@ pub fn grams(word: &str, scratch: &mut String, mut emit: impl FnMut(&str)) {
     }
     scratch.clear();
     scratch.push('_');
-    for letter in folded(word) {
+    fold(word, |letter| {
         let letter = match letter {
             'k' | 'z' => 'c',
             'y' => 'i',
-            'h' if scratch.ends_with('t') => continue,
+            'h' if scratch.ends_with('t') => return,
             'h' if scratch.ends_with('p') => scratch.pop().map_or('h', |_| 'f'),
             'h' if scratch.ends_with("sc") => scratch.pop().map_or('h', |_| 'h'),
             other => other,
         };
-        if !(letter.is_ascii_alphabetic() && scratch.ends_with(letter)) {
+        if !(letter.is_ascii_alphabetic() && scratch.as_bytes().last() == Some(&(letter as u8))) {
             scratch.push(letter);
         }
-    }
+    });
     scratch.push('_');
+    if scratch.is_ascii() {
+        return (4..=scratch.len()).for_each(|end| emit(&scratch[end - 4..end]));
+    }
     let starts = scratch.char_indices().map(|(at, _)| at);
     for (start, end) in starts.clone().zip(starts.chain([scratch.len()]).skip(4)) {
         emit(&scratch[start..end]);
@@ -234,6 +301,19 @@ mod tests {
                 prop_assert!(!term.is_empty() && term.len() <= 4 * MAX_IDENTIFIER_CHARS);
                 prop_assert!(!term.contains(char::is_whitespace));
             }
+        }
+
+        #[test]
+        fn short_cuts_change_no_token(text in "[a-zA-Z0-9ß-žÄ. +#\u{308}\u{ad}ﬁ日-]{0,40}") {
+            let visible = text.chars().filter(|&c| c != '\u{ad}');
+            let normal: String = visible.nfkc().flat_map(char::to_lowercase).collect();
+            prop_assert_eq!(&normalise(&text), &normal);
+            let (mut quick, mut slow) = (Vec::new(), Vec::new());
+            tokens(&normal, &mut |token| quick.push(format!("{token:?}")));
+            for chunk in normal.split(|c| !is_inside(c)) {
+                parts(chunk, &mut |token| slow.push(format!("{token:?}")));
+            }
+            prop_assert_eq!(quick, slow);
         }
 
         #[test]

@@ -48,22 +48,29 @@ pub fn word_of(key: &str) -> Option<(ProjectId, &str)> {
     Some((ProjectId(i64::from_str_radix(project, 16).ok()?), word))
 }
 
-/// Weights by term, each term led by the letter of its kind.
+/// Terms as they occur, each led by the letter of its kind, and with a weight.
 #[derive(Default)]
 struct Tally {
-    weights: FxHashMap<String, f32>,
-    scratch: String,
+    terms: String,
+    ends_and_weights: Vec<(usize, f32)>,
 }
 
 impl Tally {
     fn add(&mut self, kind: Kind, term: &str, weight: f32) {
-        self.scratch.clear();
-        self.scratch.push(kind as u8 as char);
-        self.scratch.push_str(term);
-        match self.weights.get_mut(&self.scratch) {
-            Some(sum) => *sum += weight,
-            None => drop(self.weights.insert(self.scratch.clone(), weight)),
+        self.terms.push(kind as u8 as char);
+        self.terms.push_str(term);
+        self.ends_and_weights.push((self.terms.len(), weight));
+    }
+
+    /// The sum of each term's weights.
+    fn sums(&self) -> FxHashMap<&str, f32> {
+        let (mut sums, mut start) = (FxHashMap::default(), 0);
+        sums.reserve(self.ends_and_weights.len());
+        for &(end, weight) in &self.ends_and_weights {
+            *sums.entry(&self.terms[start..end]).or_default() += weight;
+            start = end;
         }
+        sums
     }
 
     /// Stop words count only where they may be a name, as in a title.
@@ -98,9 +105,9 @@ impl Tally {
 
     fn of_terms(change: &Change) -> Self {
         let (mut terms, mut scratch) = (Self::default(), String::new());
-        for (term, weight) in Self::of_words(change).weights {
+        for (term, weight) in Self::of_words(change).sums() {
             let Some(word) = term.strip_prefix(Kind::Word as u8 as char) else {
-                terms.weights.insert(term, weight);
+                terms.add(Kind::Identifier, &term[1..], weight);
                 continue;
             };
             terms.add(Kind::Stem, &analysis::stem(word), weight);
@@ -132,14 +139,14 @@ impl Document {
         };
         let (mut keys, mut counts) = (String::new(), Vec::new());
         let prefix = format!("{:x}:", project.0);
-        for (term, weight) in Tally::of_terms(change).weights {
+        for (term, weight) in Tally::of_terms(change).sums() {
             let count = weight.round() as u32;
             if term.starts_with(Kind::Stem as u8 as char) {
                 profile.stems += count;
             } else if term.starts_with(Kind::Gram as u8 as char) {
                 profile.grams += count;
             }
-            keys.extend([&prefix, &term, " "]);
+            keys.extend([&prefix, term, " "]);
             counts.push(count);
         }
         Some(Self { profile, keys, counts })

@@ -7,6 +7,7 @@ use super::analysis::{self, Kind, Token};
 use super::language::Leaning;
 use super::query::Phrase;
 use super::words::Weighed;
+use crate::entry::text;
 
 /// How a word was found, the most certain way first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,7 +66,7 @@ pub struct Matcher<'a> {
     /// Each with the word that has it, and its bit among that word's grams.
     grams: FxHashMap<&'a str, Vec<(usize, u64)>>,
     /// Stemming is the costly step, and a word that starts otherwise cannot have one of the stems.
-    openings: Vec<[char; 2]>,
+    openings: Vec<String>,
 }
 
 impl<'a> Matcher<'a> {
@@ -80,13 +81,24 @@ impl<'a> Matcher<'a> {
             let stand_ins = weighed.stand_ins.iter().map(|(stem, kind)| (stem, *kind));
             for (term, kind) in [(&word.term, MatchKind::Form)].into_iter().chain(stand_ins) {
                 matcher.terms.entry((word.kind, term)).or_default().push((index, kind));
-                matcher.openings.push(opening(term));
+                matcher.openings.extend((word.kind == Kind::Stem).then(|| opening(term)));
             }
             for (bit, gram) in (0..u64::BITS).zip(&word.grams) {
                 matcher.grams.entry(gram).or_default().push((index, 1 << bit));
             }
         }
         matcher
+    }
+
+    fn may_have_a_stem(&self, word: &str, scratch: &mut String) -> bool {
+        let first = word.bytes().next().filter(|&byte| byte.is_ascii() && byte != b'y');
+        let mut openings = (self.openings.iter())
+            .filter(|opening| first.is_none() || opening.bytes().next() == first)
+            .peekable();
+        openings.peek().is_some() && {
+            level(word, scratch);
+            openings.any(|opening| scratch.starts_with(opening))
+        }
     }
 
     /// `names` are the title, the tags and the slug.
@@ -108,10 +120,24 @@ impl<'a> Matcher<'a> {
     }
 }
 
-/// The first letters, as far as stemming and folding leave them alone.
-fn opening(word: &str) -> [char; 2] {
-    let mut letters = analysis::folded(word).map(|letter| if letter == 'y' { 'i' } else { letter });
-    [(); 2].map(|()| letters.next().unwrap_or(' '))
+/// How every word with this stem begins, in the spelling of [`level`]. Stemming cuts a word's end,
+/// and changes at most the last two letters of what it leaves.
+fn opening(stem: &str) -> String {
+    let mut opening = String::new();
+    level(stem, &mut opening);
+    let letters = opening.chars().count().saturating_sub(2).max(2);
+    text::prefix(&opening, letters).to_owned()
+}
+
+/// Replaces `levelled` by `word` without the differences that stemming makes in its middle.
+fn level(word: &str, levelled: &mut String) {
+    levelled.clear();
+    analysis::fold(word, |letter| match letter {
+        'y' => levelled.push('i'),
+        // It has lost its accent, and a second folding would drop it: "Québec".
+        'e' if levelled.ends_with(['a', 'o', 'u']) => {}
+        _ => levelled.push(letter),
+    });
 }
 
 struct Reading<'a> {
@@ -128,8 +154,9 @@ struct Reading<'a> {
 
 impl Reading<'_> {
     fn text(&mut self, text: &str, is_content: bool) {
+        let mut normal = String::new();
         for chunk in text.split_whitespace() {
-            let normal = analysis::normalise(chunk);
+            analysis::normalise_into(chunk, &mut normal);
             analysis::tokens(&normal, &mut |token| {
                 let (Token::Word(word) | Token::StopWord(word) | Token::Identifier(word)) = token;
                 let place = || {
@@ -151,13 +178,7 @@ impl Reading<'_> {
     }
 
     fn word<'t>(&mut self, word: &str, place: impl Fn() -> (&'t str, Option<usize>) + Copy) {
-        let start = opening(word);
-        if self
-            .matcher
-            .openings
-            .iter()
-            .any(|known| known[0] == start[0] && [' ', start[1]].contains(&known[1]))
-        {
+        if self.matcher.may_have_a_stem(word, &mut self.scratch) {
             self.term(Kind::Stem, &analysis::stem(word), word, place);
         }
         self.shared.clear();
@@ -232,4 +253,25 @@ fn part_strength(bits: u64, grams: usize) -> Option<f32> {
     let is_inside = grams >= 4 && (bits >> 1).trailing_ones() as usize >= grams - 2;
     let is_part = coverage >= 0.6 || (count >= 3 && coverage >= 0.3) || is_inside;
     is_part.then(|| STAND_IN_STRENGTH * ((coverage - 0.25) * 2.0).min(1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::entry::seeded())]
+
+        #[test]
+        fn a_word_opens_like_its_stem(
+            root in "[b-df-hk-np-t]([a-zäöüßèñ]|[aou][éë]){2,8}",
+            ending in "|e?s|ie[sd]|y|ingly|ed|bility|ational|izations|ivity|encies|innen|nisse|ungen|erns|ste|lichkeit",
+        ) {
+            let (word, mut levelled) = (root + &ending, String::new());
+            level(&word, &mut levelled);
+            prop_assert!(levelled.starts_with(&opening(&analysis::stem(&word))));
+        }
+    }
 }

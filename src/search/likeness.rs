@@ -132,9 +132,11 @@ fn hashes(text: &str) -> Vec<u64> {
     let mut hashes = Vec::new();
     analysis::tokens(&analysis::normalise(text), &mut |token| {
         if let Token::Word(word) = token {
-            let step =
-                |hash: u64, letter: char| (hash ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
-            hashes.push(analysis::folded(word).fold(0xcbf2_9ce4_8422_2325, step));
+            let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+            analysis::fold(word, |letter| {
+                hash = (hash ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
+            });
+            hashes.push(hash);
         }
     });
     hashes
