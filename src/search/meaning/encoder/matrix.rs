@@ -44,8 +44,11 @@ impl Packed {
     ) {
         for block in (0..input.count).step_by(ROW_BLOCK) {
             let end = input.count.min(block + ROW_BLOCK);
+            let tiles = (end - block).div_ceil(if S::MANY_REGISTERS { 8 } else { 6 });
+            let step = size_of::<PanelRow>().div_ceil(tiles * PANEL_WORDS / S::LANES);
             for (index, panel) in self.panels.chunks_exact(self.depth).enumerate() {
                 let mut row = block;
+                let ahead = &mut Ahead { address: panel.as_ptr_range().end.cast(), step };
                 while row < end {
                     let rest = Rows {
                         values: &input.values[row * input.stride..],
@@ -56,10 +59,10 @@ impl Packed {
                     // The tallest tile whose sums fit in the registers.
                     row += match rest.count {
                         7.. if S::MANY_REGISTERS => {
-                            tile::<S, 8>(simd, rest, panel, target, output_stride)
+                            tile::<S, 8>(simd, rest, panel, ahead, target, output_stride)
                         }
-                        5.. => tile::<S, 6>(simd, rest, panel, target, output_stride),
-                        _ => tile::<S, 4>(simd, rest, panel, target, output_stride),
+                        5.. => tile::<S, 6>(simd, rest, panel, ahead, target, output_stride),
+                        _ => tile::<S, 4>(simd, rest, panel, ahead, target, output_stride),
                     };
                 }
             }
@@ -75,12 +78,20 @@ pub struct Rows<'a> {
     pub stride: usize,
 }
 
+/// The next panel, which is fetched at an even pace while all tiles pass over this one.
+struct Ahead {
+    address: *const u8,
+    /// Bytes for each row that a tile reads.
+    step: usize,
+}
+
 /// Multiplies up to `HEIGHT` rows with one panel and returns how many it did.
 #[inline(always)]
 fn tile<S: Simd, const HEIGHT: usize>(
     simd: S,
     input: Rows<'_>,
     panel: &[PanelRow],
+    ahead: &mut Ahead,
     output: &mut [f32],
     output_stride: usize,
 ) -> usize {
@@ -93,6 +104,7 @@ fn tile<S: Simd, const HEIGHT: usize>(
     for lane in (0..PANEL_WORDS).step_by(S::LANES) {
         let mut sums = [[simd.splat(0.0); 2]; HEIGHT];
         for (k, words) in panel.iter().enumerate() {
+            simd.prefetch(ahead.address.wrapping_add(k * ahead.step));
             let [low, high] = simd.widen(&words.0[lane..]);
             for i in 0..HEIGHT {
                 // SAFETY: every row was cut to the panel's length above.
@@ -101,6 +113,7 @@ fn tile<S: Simd, const HEIGHT: usize>(
                     [simd.mul_add(factor, low, sums[i][0]), simd.mul_add(factor, high, sums[i][1])];
             }
         }
+        ahead.address = ahead.address.wrapping_add(panel.len() * ahead.step);
         for (i, [low, high]) in sums.into_iter().enumerate() {
             if i < height {
                 let target = &mut output[i * output_stride + lane..];
