@@ -21,6 +21,7 @@ struct Schedule {
 const FLUSH_RECORDS: Schedule = Schedule::new("save_records", 250, 250);
 const AGE_ENTRIES: Schedule = Schedule::new("expire_and_purge", 30_000, 30_000);
 const PRUNE_RECORDS: Schedule = Schedule::new("prune_records", 3_600_000, 3_600_000);
+const RELEASE_MEMORY: Schedule = Schedule::new("release_memory", 5_000, 5_000);
 const BACK_UP: Schedule = Schedule::new("backup", 60_000, 3_600_000);
 const ANNOUNCE: Schedule = Schedule::new("webhook", 2_000, 600_000);
 
@@ -36,7 +37,19 @@ pub fn spawn(munin: &Munin, tasks: &TaskTracker, stop: &CancellationToken) -> Re
     tasks.spawn(PRUNE_RECORDS.run(munin.clone(), stop.clone(), |munin| async move {
         Ok(upkeep::prune_all_records(&munin).await?)
     }));
+    tasks.spawn(RELEASE_MEMORY.run(munin.clone(), stop.clone(), |_| async {
+        Ok(tokio::task::spawn_blocking(release_memory).await?)
+    }));
     Ok(())
+}
+
+/// glibc keeps what indexing, an import or a login has freed, which can be most of the process.
+fn release_memory() {
+    // SAFETY: it only hands free pages back to the system, under the allocator's locks.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 pub async fn back_up(munin: Munin, keep: usize, stop: CancellationToken) {

@@ -4,6 +4,7 @@ mod connections;
 mod front;
 mod jobs;
 mod monitoring;
+mod seats;
 mod site;
 mod stall;
 mod webhook;
@@ -86,7 +87,8 @@ impl Server {
 
         let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
         jobs::spawn(&munin, &tasks, &stop)?;
-        tasks.spawn(connections::accept(listener, app, connections::PATIENCE, stop.clone()));
+        let seats = seats::Seats::available();
+        tasks.spawn(connections::accept(listener, app, connections::PATIENCE, seats, stop.clone()));
         Ok(Self { munin, site, address, stop, tasks })
     }
 
