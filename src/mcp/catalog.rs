@@ -129,6 +129,10 @@ static TOOLS: LazyLock<[Tool; 6]> = LazyLock::new(|| {
     ]
 });
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TOOLS.iter().map(|tool| &*tool.name)
+}
+
 pub fn tools(role: Role) -> Vec<Tool> {
     TOOLS[..if role >= Role::Write { 6 } else { 4 }].to_vec()
 }

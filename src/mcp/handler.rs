@@ -25,8 +25,6 @@ use crate::memory::collections::Collection;
 use crate::memory::read;
 use crate::memory::recorder::{self, Call};
 
-const TOOLS: [&str; 6] = ["recall", "get", "list", "related", "remember", "forget"];
-
 const COMPLETIONS: usize = 50;
 
 type Context = RequestContext<RoleServer>;
@@ -121,12 +119,14 @@ fn protocol_error(error: Error) -> ErrorData {
     }
 }
 
-/// rmcp would leave the request hanging after a panic.
-async fn surviving<T>(call: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    AssertUnwindSafe(call)
+/// rmcp would leave the request hanging after a panic. It also moves a handler's future several
+/// times, so these large ones are boxed.
+fn surviving<T>(
+    call: impl Future<Output = Result<T, Error>>,
+) -> impl Future<Output = Result<T, Error>> {
+    AssertUnwindSafe(Box::pin(call))
         .catch_unwind()
-        .await
-        .unwrap_or_else(|_| Err(Error::unavailable("the call panicked")))
+        .map(|result| result.unwrap_or_else(|_| Err(Error::unavailable("the call panicked"))))
 }
 
 impl ServerHandler for Handler {
@@ -160,9 +160,12 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = TOOLS.into_iter().find(|tool| *tool == request.name).ok_or_else(|| {
+        let tool = catalog::names().find(|tool| *tool == request.name).ok_or_else(|| {
             ErrorData::invalid_params(
-                format!("There is no such tool. Munin has: {}.", TOOLS.join(", ")),
+                format!(
+                    "There is no such tool. Munin has: {}.",
+                    catalog::names().collect::<Vec<_>>().join(", ")
+                ),
                 None,
             )
         })?;

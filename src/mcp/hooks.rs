@@ -23,8 +23,7 @@ use crate::Munin;
 use crate::access::Actor;
 use crate::entry::{Entry, FullEntry, KeyId, text};
 use crate::error::Result;
-use crate::memory::collections::{self, Collection};
-use crate::memory::{anchors, prompt, read};
+use crate::memory::{Paged, anchors, collections, prompt, read};
 
 const ANSWER_CHARS: usize = 1_990;
 const HITS_PER_PROMPT: usize = 3;
@@ -133,20 +132,10 @@ impl Hooks {
         if !tags.is_empty() {
             lead += &format!("Topics: {}\n", tags.join(", "));
         }
-        let (mut items, mut total) = (Vec::new(), 0);
-        for curated in [true, false] {
-            let found = collections::current(
-                munin,
-                actor,
-                Collection::Conventions,
-                Some(curated),
-                CONVENTIONS,
-            )
-            .await?;
-            total += found.total;
-            items.extend(found.items.into_iter().map(|full| Item::new(actor, full, None)));
-        }
-        items.truncate(CONVENTIONS as usize);
+        let Paged { items, total } = collections::conventions(munin, actor, CONVENTIONS).await?;
+        let items: Vec<Item> = (items.into_iter().take(CONVENTIONS as usize))
+            .map(|full| Item::new(actor, full, None))
+            .collect();
         if total > 0 {
             lead += &format!(
                 "The team's conventions ({total}; see the resource memory://conventions):\n"

@@ -9,6 +9,7 @@ use crate::access::Actor;
 use crate::entry::page::{RESULT_CHARS, default_page};
 use crate::entry::{Entry, FullEntry, outline, text};
 use crate::error::{Error, Result};
+use crate::memory::Paged;
 use crate::memory::collections::{self, Collection};
 use crate::memory::read::{self, Filter};
 
@@ -128,19 +129,8 @@ async fn catalog(munin: &Munin, actor: &Actor) -> Result<Reply> {
 }
 
 async fn conventions(munin: &Munin, actor: &Actor) -> Result<Reply> {
-    let (mut entries, mut total) = (Vec::new(), 0);
-    for curated in [true, false] {
-        let found = collections::current(
-            munin,
-            actor,
-            Collection::Conventions,
-            Some(curated),
-            ENTRIES_READ / 2,
-        )
-        .await?;
-        total += found.total;
-        entries.extend(found.items);
-    }
+    let Paged { items: entries, total } =
+        collections::conventions(munin, actor, ENTRIES_READ / 2).await?;
     let section = |full: &FullEntry| {
         section_heading(munin, &full.entry) + &quoted(&full.content, CONVENTION_CHARS)
     };

@@ -29,6 +29,15 @@ impl Collection {
     }
 }
 
+/// Up to `limit` curated conventions, then as many others.
+pub async fn conventions(munin: &Munin, actor: &Actor, limit: i64) -> Result<Paged<FullEntry>> {
+    let mut all = current(munin, actor, Collection::Conventions, Some(true), limit).await?;
+    let others = current(munin, actor, Collection::Conventions, Some(false), limit).await?;
+    all.items.extend(others.items);
+    all.total += others.total;
+    Ok(all)
+}
+
 /// The newest `limit` entries that are not superseded.
 pub async fn current(
     munin: &Munin,
