@@ -52,6 +52,17 @@ pub async fn empty(munin: &Munin, actor: &Actor, seen: Timestamp) -> Result<usiz
 /// Removes an entry, or one earlier version of it, from the database file, its WAL and the index.
 /// It rewrites the database, so it is for leaked secrets, not for tidying.
 pub async fn erase(munin: &Munin, actor: &Actor, slug: &str, version: Option<i64>) -> Result<()> {
+    let (munin, actor, slug) = (munin.clone(), actor.clone(), slug.to_owned());
+    // The files are scrubbed after the commit, and that must not end with a closed tab.
+    tokio::spawn(async move { erase_to_the_end(&munin, &actor, &slug, version).await }).await?
+}
+
+async fn erase_to_the_end(
+    munin: &Munin,
+    actor: &Actor,
+    slug: &str,
+    version: Option<i64>,
+) -> Result<()> {
     actor.require_person(Role::Admin)?;
     // Records that name the entry must be in the database to be blanked there.
     munin.recorder.flush(&munin.store).await?;

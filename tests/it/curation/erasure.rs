@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use futures_util::FutureExt;
 use munin::memory::trash;
 use serde_json::json;
 
@@ -42,6 +45,23 @@ async fn erased_text_is_in_no_file() {
     has(&agent.get("access").await, json!({"version": 2}));
     assert_eq!(agent.find("bystander").await, ["bystander"]);
     assert_eq!(app.rows("SELECT subject FROM audit WHERE action = 'erase'").await, ["access", ""]);
+}
+
+#[tokio::test]
+async fn an_erasure_ends_without_its_caller() {
+    let app = TestApp::start().await;
+    let slug = app.agent("a").await.create("Leak", "ωψχφ").await;
+    assert!(trash::erase(&app.munin, &app.person, &slug, None).now_or_never().is_none());
+    let erased = async {
+        // Unlike `files_with`, this does not mind that files vanish meanwhile.
+        let mut grep = std::process::Command::new("grep");
+        grep.args(["-rqsF", "ωψχφ"]).arg(app.munin.data.path());
+        while grep.status().unwrap().success() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(120), erased).await.unwrap();
+    assert!(app.rows("SELECT slug FROM entries").await.is_empty());
 }
 
 #[tokio::test]
