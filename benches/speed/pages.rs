@@ -96,7 +96,10 @@ async fn add_records(server: &Server, rows: i64) -> Result<()> {
         Tally { recalls: rows / 29, misses: rows / 145, updated: rows / 29, ..Tally::default() };
     for day in first.day()..now.day() {
         for key in [WHOLE_PROJECT, KeyId(1)] {
-            usage::add(&mut tx, ProjectId(1), key, day, tally).await?;
+            munin::store::Batch::of(&mut tx, |batch| {
+                usage::add(batch, ProjectId(1), key, day, tally)
+            })
+            .await?;
         }
     }
     Ok(tx.commit().await?)

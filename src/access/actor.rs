@@ -3,6 +3,7 @@
 use super::{Project, Role};
 use crate::entry::{Author, KeyId, Origin, UserId};
 use crate::error::{Denial, Error, Result};
+use crate::search::Sighting;
 use crate::store::audit::{Action, ActorKind, Record};
 use crate::time::Timestamp;
 
@@ -29,11 +30,16 @@ pub struct Actor {
     name: String,
     role: Role,
     who: Who,
+    sighting: Option<Sighting>,
 }
 
 impl Actor {
     pub(super) fn new(project: Project, name: String, role: Role, who: Who) -> Self {
-        Self { project, name, role, who }
+        Self { project, name, role, who, sighting: None }
+    }
+
+    pub(super) fn with_sighting(self, sighting: Option<Sighting>) -> Self {
+        Self { sighting, ..self }
     }
 
     pub fn operator(project: Project) -> Self {
@@ -53,6 +59,10 @@ impl Actor {
     /// The project as it was when the request began.
     pub fn project(&self) -> &Project {
         &self.project
+    }
+
+    pub fn sighting(&self) -> Option<Sighting> {
+        self.sighting
     }
 
     pub fn name(&self) -> &str {

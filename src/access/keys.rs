@@ -5,6 +5,7 @@ use super::{Actor, Role, Who, plain_name};
 use crate::Munin;
 use crate::entry::{KeyId, UserId};
 use crate::error::{Denial, Error, Kind, Problem, Result};
+use crate::search::{Search, Sighting};
 use crate::store::Conn;
 use crate::store::audit::{self, Action, Record};
 pub use crate::store::keys::Key;
@@ -27,6 +28,7 @@ pub enum Rejection {
 
 /// Reads the database on every call, so that a revocation holds from the next request on.
 pub async fn authenticate(munin: &Munin, token: &Token) -> Result<Result<Actor, Rejection>> {
+    let writes = munin.search().ok().map(Search::writes);
     let Some(grant) = keys::grant(&mut *munin.store.read().await?, &token.hash()).await? else {
         return Ok(Err(Rejection::Unknown));
     };
@@ -37,7 +39,10 @@ pub async fn authenticate(munin: &Munin, token: &Token) -> Result<Result<Actor, 
         (.., None) => Err(Rejection::OwnerLeft),
         (.., Some(ceiling)) => {
             let who = Who::Key { id: grant.key_id, budget: grant.budget };
-            Ok(Actor::new(grant.project, grant.key_name, grant.role.min(ceiling), who))
+            let actor = Actor::new(grant.project, grant.key_name, grant.role.min(ceiling), who);
+            Ok(actor.with_sighting(
+                writes.map(|writes| Sighting { last_change: grant.last_change, writes }),
+            ))
         }
     })
 }

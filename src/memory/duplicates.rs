@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use crate::Munin;
 use crate::access::Actor;
-use crate::entry::decision::Candidate;
+
 use crate::entry::similar::{self, Title};
 use crate::entry::{Entry, EntryId, FullEntry, ProjectId, Slug};
-use crate::error::Result;
-use crate::search::likeness::{COMPARED_CHARS, Wording};
+use crate::error::{Error, Result};
+use crate::search::likeness::{COMPARED_CHARS, Kinship, Wording};
 use crate::search::meaning::{Meaning, SemanticState};
 use crate::store::{entries, titles};
 
@@ -35,59 +35,59 @@ pub struct DuplicatePair {
     pub matched_words: Vec<String>,
 }
 
-/// The live entries that a new one would repeat. Best effort: a failure finds none.
-pub async fn alike(
-    munin: &Munin,
-    actor: &Actor,
-    slug: Option<&Slug>,
-    title: &str,
-    content: &str,
-) -> Vec<Candidate> {
-    let found = find_alike(munin, actor, slug, title, content).await.unwrap_or_else(|error| {
-        tracing::debug!(cause = error.detail(), "no check for similar content");
-        Vec::new()
-    });
-    found
-        .into_iter()
-        .map(|entry| Candidate { matched_words: similar::shared_words(title, &entry.title), entry })
-        .collect()
+/// The entries that the index holds to be like a draft.
+pub(super) struct Suspects {
+    pub ids: Vec<EntryId>,
+    draft: Wording,
+    /// The one that is nearest in meaning, with its version.
+    kin: Option<(EntryId, i64, Kinship)>,
 }
 
-async fn find_alike(
-    munin: &Munin,
-    actor: &Actor,
-    slug: Option<&Slug>,
-    title: &str,
-    content: &str,
-) -> Result<Vec<Entry>> {
-    let (search, project) = (munin.search()?, actor.project().id);
-    // An update is never asked about, so it need not wait for the model.
-    if search.meaning().state() == SemanticState::Ready && exists(munin, actor, slug, title).await?
-    {
-        return Ok(Vec::new());
-    }
-    let wording = Wording::new(title, content);
-    search.catch_up_on(project).await?;
-    let mut ids = search.sharing_prints(project, wording.prints())?;
-    let kin = search.meaning().kin_of_draft(project, title, content).await;
-    ids.extend(kin.map(|(entry, ..)| entry));
-    if ids.is_empty() {
-        return Ok(Vec::new());
+impl Suspects {
+    /// It may wait for the index and the model, so call it before taking the write lock. Best
+    /// effort: a failure finds none.
+    pub async fn find(
+        munin: &Munin,
+        actor: &Actor,
+        slug: Option<&Slug>,
+        title: &str,
+        content: &str,
+    ) -> Option<Self> {
+        let find = async {
+            let (search, project) = (munin.search()?, actor.project().id);
+            // An update is never asked about, so it need not wait for the model.
+            let has_model = search.meaning().state() == SemanticState::Ready;
+            if has_model && exists(munin, actor, slug, title).await? {
+                return Ok(None);
+            }
+            let draft = Wording::new(title, content);
+            search.catch_up_if_near(project, actor.sighting()).await?;
+            let mut ids = search.sharing_prints(project, draft.prints())?;
+            let kin = search.meaning().kin_of_draft(project, title, content).await;
+            ids.extend(kin.map(|(entry, ..)| entry));
+            Ok(Some(Self { ids, draft, kin }))
+        };
+        find.await.unwrap_or_else(|error: Error| {
+            tracing::debug!(cause = error.detail(), "no check for similar content");
+            None
+        })
     }
 
-    let others = entries::live_full(&mut *munin.store.read().await?, project, &ids).await?;
-    let wordings: Vec<Wording> =
-        others.iter().map(|other| Wording::new(&other.entry.title, &other.content)).collect();
-    let mut found = wording.copies(&wordings.iter().collect::<Vec<_>>());
-    if let Some((entry, version, kinship)) = kin {
-        let place = others
-            .iter()
-            .position(|other| (other.entry.id, other.entry.version) == (entry, version));
-        found.extend(place.filter(|&place| {
-            !found.contains(&place) && wording.shares_topic(&wordings[place], kinship)
-        }));
+    /// Those of the suspects, as they are now, that the draft would repeat.
+    pub fn repeated(&self, others: &[FullEntry]) -> Vec<Entry> {
+        let wordings: Vec<Wording> =
+            others.iter().map(|other| Wording::new(&other.entry.title, &other.content)).collect();
+        let mut found = self.draft.copies(&wordings.iter().collect::<Vec<_>>());
+        if let Some((entry, version, kinship)) = self.kin {
+            let place = others
+                .iter()
+                .position(|other| (other.entry.id, other.entry.version) == (entry, version));
+            found.extend(place.filter(|&place| {
+                !found.contains(&place) && self.draft.shares_topic(&wordings[place], kinship)
+            }));
+        }
+        found.into_iter().map(|place| others[place].entry.clone()).collect()
     }
-    Ok(found.into_iter().map(|place| others[place].entry.clone()).collect())
 }
 
 async fn exists(munin: &Munin, actor: &Actor, slug: Option<&Slug>, title: &str) -> Result<bool> {

@@ -18,7 +18,6 @@ pub struct Ledger<'a> {
     munin: &'a Munin,
     actor: &'a Actor,
     tx: Tx,
-    tally: Tally,
     /// A call costs one write of the budget, however many entries it changes.
     charged: bool,
     pub now: Timestamp,
@@ -67,7 +66,7 @@ impl<'a> Ledger<'a> {
     pub async fn begin(munin: &'a Munin, actor: &'a Actor) -> Result<Self> {
         actor.require(Role::Write)?;
         let tx = munin.store.write().await?;
-        Ok(Self { munin, actor, tx, tally: Tally::default(), charged: false, now: munin.now() })
+        Ok(Self { munin, actor, tx, charged: false, now: munin.now() })
     }
 
     /// For what only people may do.
@@ -98,10 +97,13 @@ impl<'a> Ledger<'a> {
         let Change { action, before, mut after, content, reason, fingerprint } = change;
         debug_assert_eq!(after.project_id, self.actor.project().id);
         let new_version = content.map(|content| NewVersion { content, reason });
-        entries::put(&mut self.tx, before, &mut after, new_version).await?;
+        let mut batch = entries::put(&mut self.tx, before, &mut after, new_version).await?;
 
-        self.tally.created += i64::from(before.is_none());
-        self.tally.updated += i64::from(before.is_some() && content.is_some());
+        if content.is_some() {
+            let created = i64::from(before.is_none());
+            let tally = Tally { created, updated: 1 - created, ..Tally::default() };
+            usage::add(&mut batch, after.project_id, WHOLE_PROJECT, self.now.day(), tally);
+        }
         let record = Record {
             reason: reason.map(str::to_owned),
             prior: before
@@ -110,7 +112,8 @@ impl<'a> Ledger<'a> {
             fingerprint,
             ..self.about(action, &after)
         };
-        audit::insert(&mut self.tx, &record).await?;
+        audit::add(&mut batch, &record);
+        batch.run(&mut self.tx).await?;
         Ok(after)
     }
 
@@ -128,17 +131,7 @@ impl<'a> Ledger<'a> {
     }
 
     /// Returns once the changes are on disk.
-    pub async fn commit(mut self) -> Result<()> {
-        if self.tally != Tally::default() {
-            usage::add(
-                &mut self.tx,
-                self.actor.project().id,
-                WHOLE_PROJECT,
-                self.now.day(),
-                self.tally,
-            )
-            .await?;
-        }
+    pub async fn commit(self) -> Result<()> {
         self.tx.commit().await?;
         self.munin.announce_change();
         Ok(())

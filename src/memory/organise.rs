@@ -9,7 +9,7 @@ use crate::entry::decision::check_version;
 use crate::entry::{Entry, Slug, Text, secrets};
 use crate::error::{Error, Problem, Result};
 use crate::store::audit::Action;
-use crate::store::{entries, slugs, versions};
+use crate::store::{Batch, entries, slugs, versions};
 
 /// The old slug keeps leading to the entry.
 pub async fn rename(munin: &Munin, actor: &Actor, slug: &str, new_slug: &str) -> Result<Entry> {
@@ -92,7 +92,8 @@ pub async fn merge(munin: &Munin, actor: &Actor, merge: Merge<'_>) -> Result<Ent
     versions::append_history(conn, &absorb, &keep).await?;
     slugs::hand_over(conn, absorb.id, keep.id).await?;
     // Links may have named the absorbed entry by its title.
-    slugs::add(conn, project, &Slug::derive(&absorb.title), keep.id).await?;
+    Batch::of(conn, |batch| slugs::add(batch, project, &Slug::derive(&absorb.title), keep.id))
+        .await?;
     entries::delete(conn, &absorb).await?;
 
     let reason = format!("{} → {}", absorb.slug, keep.slug);

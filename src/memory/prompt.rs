@@ -16,7 +16,7 @@ const TELLING_WORDS: usize = 3;
 
 pub async fn recall(munin: &Munin, actor: &Actor, prompt: &str, limit: usize) -> Result<Recalled> {
     let (search, project) = (munin.search()?, actor.project().id);
-    search.catch_up_on(project).await?;
+    search.catch_up_on(project, actor.sighting()).await?;
     let sentences = sentences(prompt.trim());
     let identifiers = search.rare_identifiers(project, prompt, IDENTIFIERS)?;
     // Each further try is another chance to be wrong, so it must be that much more certain.

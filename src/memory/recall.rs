@@ -58,7 +58,7 @@ pub async fn recall(munin: &Munin, actor: &Actor, request: &Recall) -> Result<Re
     let (project, now) = (actor.project().id, munin.now());
     let search = munin.search()?;
     let meaning = search.meaning().ask(project, &request.query).await;
-    search.catch_up_on(project).await?;
+    search.catch_up_on(project, actor.sighting()).await?;
     let allowed = if request.filter == Filter::default() {
         None
     } else {

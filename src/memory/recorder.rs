@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::store::audit::{self, Action, Record};
 pub use crate::store::trace::Call;
 use crate::store::usage::{self, Tally, WHOLE_PROJECT};
-use crate::store::{Conn, Store, keys, projects, trace};
+use crate::store::{Batch, Conn, Store, keys, projects, trace};
 use crate::time::Timestamp;
 
 /// While the database takes no writes, memory must not grow without bound.
@@ -21,13 +21,13 @@ const MAX_PENDING: usize = 50_000;
 
 #[derive(Default)]
 pub struct Recorder {
-    pending: Mutex<Batch>,
+    pending: Mutex<Records>,
     /// Whoever flushes also waits for a flush that is under way, and so sees all that came before.
     flushing: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
-struct Batch {
+struct Records {
     calls: Vec<Call>,
     refusals: Vec<Record>,
     keys_used: FxHashMap<KeyId, Timestamp>,
@@ -132,7 +132,7 @@ pub(super) fn note_if_refused(
     note_refusal(munin, actor, action, subject, outcome, reason);
 }
 
-impl Batch {
+impl Records {
     async fn write(self, conn: &mut Conn) -> Result<()> {
         for (key, at) in self.keys_used {
             keys::note_use(conn, key, at).await?;
@@ -170,13 +170,16 @@ impl Batch {
             if traced {
                 traced_calls.push(call);
                 if (call.tool, call.outcome) == ("recall", "miss") {
-                    usage::add_miss(conn, call.project, &call.subject, call.at).await?;
+                    Batch::of(conn, |batch| {
+                        usage::add_miss(batch, call.project, &call.subject, call.at)
+                    })
+                    .await?;
                 }
             }
         }
         trace::insert(conn, &traced_calls).await?;
         for ((project, key, day), tally) in totals.days {
-            usage::add(conn, project, key, day, tally).await?;
+            Batch::of(conn, |batch| usage::add(batch, project, key, day, tally)).await?;
         }
         for (entry, (count, at)) in totals.reads {
             usage::add_reads(conn, entry, count, at).await?;

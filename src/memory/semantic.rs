@@ -18,7 +18,7 @@ pub struct SemanticStatus {
 
 pub async fn semantic_status(munin: &Munin, actor: &Actor) -> Result<SemanticStatus> {
     let (search, project) = (munin.search()?, actor.project().id);
-    search.catch_up_on(project).await?;
+    search.catch_up_on(project, actor.sighting()).await?;
     let (embedded, backlog) = search.embedding_progress(Some(project));
     Ok(SemanticStatus { state: search.meaning().state(), model: MODEL, embedded, backlog })
 }

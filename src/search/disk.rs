@@ -20,7 +20,7 @@ use crate::entry::{EntryId, ProjectId};
 use crate::error::{Error, Result};
 use crate::store::changes::Position;
 
-pub const TERMS: Field = Field::from_field_id(0);
+const TERMS: Field = Field::from_field_id(0);
 const ENTRY: Field = Field::from_field_id(1);
 /// The fields of a [`Profile`], which follow `TERMS` in the schema.
 const COLUMNS: [&str; 6] = ["entry", "project", "stems", "grams", "curated", "version"];

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::analysis::Kind;
 use super::disk::{Disk, Stamp};
-use super::document::{self, Document};
+use super::document::Document;
 use super::meaning::{Meaning, SemanticState};
 use super::query;
 use super::ranking::{self, Ranking, Request};
@@ -25,6 +25,10 @@ use crate::store::{Store, changes};
 /// How soon the command line's writes are noticed without a search that needs them.
 const POLL: Duration = Duration::from_millis(500);
 const CHANGES_PER_READ: i64 = 128;
+/// Analysing less text than this takes about as long as handing it to another thread.
+const INLINE_BYTES: usize = 4 << 10;
+/// Catching up on this many takes well under a second.
+const NEAR_CHANGES: i64 = 1_000;
 /// A commit costs about ten writes, so it waits for this many changes or this long.
 const COMMIT_BACKLOG: usize = 256;
 const COMMIT_AFTER: Duration = Duration::from_secs(5);
@@ -34,6 +38,14 @@ const BULK_BACKLOG: usize = 2_000;
 /// Enough to tell a stock phrase from a copy.
 const ENTRIES_SHARING_PRINTS: usize = 6;
 const ENTRIES_PER_PRINT: usize = 200;
+
+/// A project's change number as a call's key check saw it, which saves a search a query. It lapses
+/// with the next write of this process.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub last_change: i64,
+    pub writes: u64,
+}
 
 #[derive(Clone)]
 pub struct Search(Arc<Shared>);
@@ -49,7 +61,8 @@ struct Shared {
     reading: Mutex<()>,
     /// What the folder holds, or `None` if it must be made anew. Held during a commit.
     committed: Mutex<Option<Stamp>>,
-    changed: watch::Sender<()>,
+    /// Counts the writes of this process.
+    changed: watch::Sender<u64>,
 }
 
 impl Search {
@@ -88,11 +101,16 @@ impl Search {
     }
 
     pub fn wake(&self) {
-        self.0.changed.send_replace(());
+        self.0.changed.send_modify(|writes| *writes += 1);
+    }
+
+    /// Call it before reading the change number for a [`Sighting`].
+    pub fn writes(&self) -> u64 {
+        *self.0.changed.borrow()
     }
 
     /// Signals each write of this process.
-    pub fn subscribe(&self) -> watch::Receiver<()> {
+    pub fn subscribe(&self) -> watch::Receiver<u64> {
         self.0.changed.subscribe()
     }
 
@@ -103,9 +121,26 @@ impl Search {
     }
 
     /// Afterwards the view holds every write to this project that was answered before.
-    pub async fn catch_up_on(&self, project: ProjectId) -> Result<()> {
-        let wanted = changes::last_in_project(&mut *self.0.store.read().await?, project).await?;
-        self.catch_up_to(wanted).await
+    pub async fn catch_up_on(&self, project: ProjectId, sighting: Option<Sighting>) -> Result<()> {
+        self.catch_up_to(self.last_in(project, sighting).await?).await
+    }
+
+    /// [`Self::catch_up_on`], unless that means waiting for a rebuild or a large import.
+    pub async fn catch_up_if_near(
+        &self,
+        project: ProjectId,
+        sighting: Option<Sighting>,
+    ) -> Result<()> {
+        let wanted = self.last_in(project, sighting).await?;
+        let is_near = wanted - self.0.view.read().last_change() <= NEAR_CHANGES;
+        if is_near { self.catch_up_to(wanted).await } else { Ok(()) }
+    }
+
+    async fn last_in(&self, project: ProjectId, sighting: Option<Sighting>) -> Result<i64> {
+        match sighting.filter(|sighting| sighting.writes == self.writes()) {
+            Some(sighting) => Ok(sighting.last_change),
+            None => changes::last_in_project(&mut *self.0.store.read().await?, project).await,
+        }
     }
 
     pub fn meaning(&self) -> &Meaning {
@@ -121,14 +156,15 @@ impl Search {
         let view = self.0.view.read();
         let (mut slots, mut postings) = (Vec::new(), Vec::new());
         for print in prints {
-            let key = document::key(project, Kind::Print, &format!("{print:x}"));
-            view.first_postings(&key, ENTRIES_PER_PRINT, &mut postings)?;
+            let term = (project, Kind::Print, &*format!("{print:x}"));
+            view.postings(term, ENTRIES_PER_PRINT, &mut postings)?;
             slots.extend(postings.iter().map(|&(slot, _)| slot));
         }
         slots.sort_unstable();
         let mut holders: Vec<_> = slots.chunk_by(|a, b| a == b).collect();
         holders.sort_by_key(|run| std::cmp::Reverse(run.len()));
-        let entries = holders.into_iter().filter_map(|run| Some(view.profile(run[0])?.entry));
+        let entries =
+            holders.into_iter().filter_map(|run| Some(view.shelf(project).profile(run[0])?.entry));
         Ok(entries.take(ENTRIES_SHARING_PRINTS).collect())
     }
 
@@ -143,7 +179,7 @@ impl Search {
         let view = self.0.view.read();
         let (mut rare, mut postings) = (Vec::new(), Vec::new());
         for (kind, term, word) in identifiers {
-            view.first_postings(&document::key(project, kind, &term), RARE + 1, &mut postings)?;
+            view.postings((project, kind, &term), RARE + 1, &mut postings)?;
             rare.extend((1..=RARE).contains(&postings.len()).then_some((postings.len(), word)));
         }
         rare.sort_by_key(|(holders, _)| *holders);
@@ -156,9 +192,7 @@ impl Search {
             return (0, 0);
         }
         let view = self.0.view.read();
-        self.0.meaning.progress(
-            view.profiles().filter(|profile| project.is_none_or(|id| id == profile.project)),
-        )
+        self.0.meaning.progress(view.profiles(project))
     }
 
     /// Catches up, and puts everything on disk.
@@ -178,12 +212,11 @@ impl Search {
         let (mut tried_at, mut failing) = (Instant::now(), false);
         while !stop.is_cancelled() {
             let step = async {
-                let database = changes::position(&mut *self.0.store.read().await?).await?;
-                self.catch_up_to(database.last_change).await?;
+                self.catch_up_to(i64::MAX).await?;
                 let is_full = self.0.view.read().backlog() >= COMMIT_BACKLOG;
                 if (is_full && !failing) || tried_at.elapsed() >= COMMIT_AFTER {
                     tried_at = Instant::now();
-                    self.commit(database.erasures).await?;
+                    self.persist().await?;
                     failing = false;
                 }
                 Ok::<_, crate::Error>(())
@@ -201,6 +234,7 @@ impl Search {
         }
     }
 
+    /// Ends early if the database has no more changes.
     async fn catch_up_to(&self, wanted: i64) -> Result<()> {
         let is_level = || self.0.view.read().last_change() >= wanted;
         while !is_level() {
@@ -214,6 +248,8 @@ impl Search {
             if batch.is_empty() {
                 break;
             }
+            let is_last = (batch.len() as i64) < CHANGES_PER_READ;
+            let is_small = matches!(&*batch, [change] if change.content.len() <= INLINE_BYTES);
             let analyse = move || {
                 let pending = |change: changes::Change| {
                     (
@@ -226,7 +262,7 @@ impl Search {
                 };
                 batch.into_iter().map(pending).collect::<Vec<_>>()
             };
-            let analysed = spawn_blocking(analyse).await?;
+            let analysed = if is_small { analyse() } else { spawn_blocking(analyse).await? };
             let crossed = {
                 let mut view = self.0.view.write();
                 let mut vocabulary = self.0.vocabulary.write();
@@ -241,6 +277,8 @@ impl Search {
             // A search needs no disk, so a failure here is the background job's to report.
             if crossed {
                 self.commit(0).await.ok();
+            } else if is_last {
+                break;
             }
         }
         Ok(())

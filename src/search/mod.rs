@@ -18,6 +18,7 @@ mod glossary;
 mod language;
 mod query;
 mod ranking;
+mod recent;
 mod snippet;
 mod typos;
 mod verdict;
@@ -25,7 +26,7 @@ mod view;
 mod words;
 
 pub use self::evidence::{MatchKind, MatchedWord};
-pub use self::follower::Search;
+pub use self::follower::{Search, Sighting};
 pub use self::query::Query;
 pub use self::ranking::{Ranking, Request, Scored};
 pub use self::verdict::{Judge, Nearness, NearnessLevel, Verdict, Why};

@@ -111,15 +111,43 @@ struct Candidate {
     score: f32,
 }
 
+/// The highest word scores so far. Most entries share a few letters with a question, and by words
+/// alone those far behind need no second look.
+struct Leaders {
+    /// Highest first, and one more than a ranking holds.
+    totals: Vec<f32>,
+    limit: usize,
+    /// An entry with less cannot be ranked, even if it is curated.
+    bar: f32,
+}
+
+impl Leaders {
+    fn new(limit: usize) -> Self {
+        Self { totals: Vec::new(), limit, bar: SHARE_FLOOR }
+    }
+
+    fn note(&mut self, total: f32) {
+        if total < self.bar {
+            return;
+        }
+        self.totals.insert(self.totals.partition_point(|&other| other >= total), total);
+        self.totals.truncate(self.limit.saturating_add(1));
+        if let Some(last) = self.totals.get(self.limit) {
+            self.bar = (last / CURATED_FACTOR).max(SHARE_FLOOR);
+        }
+    }
+}
+
 pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> Result<Ranking> {
     let &Request { project, query, meaning, is_allowed, limit } = request;
+    let shelf = view.shelf(project);
     let scorer = Scorer::new(view, vocabulary, project);
     let question = scorer.score(&query.question)?;
     let synonyms =
         query.synonyms.iter().map(|synonym| scorer.score(synonym)).collect::<Result<Vec<_>>>()?;
     let best_totals: Vec<f32> = (synonyms.iter())
         .map(|scores| {
-            (0..view.slots()).map(|slot| WordScore::at(scores, slot).total()).fold(1.0, f32::max)
+            (0..shelf.slots()).map(|slot| WordScore::at(scores, slot).total()).fold(1.0, f32::max)
         })
         .collect();
     let best_synonym = |slot: usize| {
@@ -130,21 +158,23 @@ pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> R
         fits.enumerate().filter(|(_, fit)| *fit >= SHARE_FLOOR).max_by(|a, b| a.1.total_cmp(&b.1))
     };
 
-    let entries = view.statistics(project).documents;
+    let entries = shelf.documents;
     let (mut cosine_sum, mut compared) = (0.0, 0_usize);
     let vectors = meaning.map(Question::vectors);
     let mut candidates = Vec::new();
-    for slot in 0..view.slots() {
+    let mut leaders = Leaders::new(limit);
+    for slot in 0..shelf.slots() {
         let words = WordScore::at(&question, slot);
         let synonym_fit = best_synonym(slot).map_or(0.0, |(_, fit)| fit);
+        if vectors.is_none() && synonym_fit == 0.0 && words.total() < leaders.bar {
+            continue;
+        }
+        let Some(profile) = shelf.profile(slot as u32).filter(|profile| is_allowed(profile.entry))
+        else {
+            continue;
+        };
+        leaders.note(words.total());
         let has_words = words.total() >= SHARE_FLOOR || synonym_fit > 0.0;
-        if !has_words && vectors.is_none() {
-            continue;
-        }
-        let Some(profile) = view.profile(slot as u32) else { continue };
-        if profile.project != project || !is_allowed(profile.entry) {
-            continue;
-        }
         let nearest =
             vectors.as_ref().and_then(|vectors| vectors.nearest(profile.entry, profile.version));
         if let Some(nearest) = nearest {
@@ -179,7 +209,7 @@ pub(super) fn rank(view: &View, vocabulary: &Vocabulary, request: &Request) -> R
     }
     let mut ranked: Vec<_> = (candidates.iter())
         .filter_map(|candidate| {
-            let profile = view.profile(candidate.slot)?;
+            let profile = shelf.profile(candidate.slot)?;
             Some((
                 candidate.score * if profile.curated { CURATED_FACTOR } else { 1.0 },
                 profile,

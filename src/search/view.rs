@@ -2,27 +2,75 @@
 //! It counts only live documents of one project, so neither edits nor other projects move a score.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tantivy::schema::IndexRecordOption;
-use tantivy::{InvertedIndexReader, SegmentReader, Term};
+use tantivy::{InvertedIndexReader, SegmentReader};
 
-use super::disk::{Segment, TERMS};
-use super::document::{Document, Profile};
+use super::analysis::Kind;
+use super::disk::Segment;
+use super::document::{self, Document, Profile};
+use super::recent::Recent;
 use crate::entry::{EntryId, ProjectId};
 use crate::error::Result;
 
-/// A document's place in the view.
+/// A document's place on its project's [`Shelf`].
 pub type Slot = u32;
+/// Live documents, in the order of their slots, each with how often it holds a term.
+pub type Postings = Vec<(Slot, u32)>;
 
-/// The live documents of one project.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Statistics {
+/// In place of the slot of a document that was deleted or replaced.
+const GONE: Slot = Slot::MAX;
+
+/// The documents of one project, so that a search costs nothing for those of the others.
+#[derive(Default)]
+pub struct Shelf {
+    /// By slot; `None` where the document was replaced.
+    profiles: Vec<Option<Profile>>,
+    pub stems: Lengths,
+    pub grams: Lengths,
+    /// How many are live.
     pub documents: i64,
-    pub stems: i64,
-    pub grams: i64,
+}
+
+/// How many terms of one kind the documents have. Scoring reads little else, so they lie together.
+#[derive(Default)]
+pub struct Lengths {
+    pub by_slot: Vec<f32>,
+    /// Of the live documents.
+    pub total: i64,
+}
+
+impl Shelf {
+    pub fn slots(&self) -> usize {
+        self.profiles.len()
+    }
+
+    pub fn profile(&self, slot: Slot) -> Option<&Profile> {
+        self.profiles.get(slot as usize)?.as_ref()
+    }
+
+    fn push(&mut self, profile: Profile) -> Slot {
+        self.profiles.push(Some(profile));
+        self.stems.by_slot.push(profile.stems as f32);
+        self.grams.by_slot.push(profile.grams as f32);
+        self.count(profile, 1);
+        self.profiles.len() as Slot - 1
+    }
+
+    fn remove(&mut self, slot: Slot) {
+        if let Some(profile) = self.profiles.get_mut(slot as usize).and_then(Option::take) {
+            self.count(profile, -1);
+        }
+    }
+
+    fn count(&mut self, profile: Profile, step: i64) {
+        self.documents += step;
+        self.stems.total += step * i64::from(profile.stems);
+        self.grams.total += step * i64::from(profile.grams);
+    }
 }
 
 /// A change that is not on disk yet.
@@ -35,15 +83,13 @@ pub struct Pending {
 
 #[derive(Default)]
 pub struct View {
-    /// Each with the slot of its first document.
-    segments: Vec<(Slot, Arc<InvertedIndexReader>, SegmentReader)>,
-    /// By slot; `None` where the document was deleted or replaced.
-    profiles: Vec<Option<Profile>>,
-    slots: FxHashMap<EntryId, Slot>,
-    statistics: FxHashMap<ProjectId, Statistics>,
-    /// The postings of pending documents, by the hash of their key.
-    recent: FxHashMap<u64, Vec<(Slot, u32)>>,
-    hasher: RandomState,
+    /// Each with the number of its first document. Pending documents are numbered after these.
+    segments: Vec<(usize, Arc<InvertedIndexReader>, SegmentReader)>,
+    /// By document number.
+    slots: Vec<Slot>,
+    numbers: FxHashMap<EntryId, (ProjectId, u32)>,
+    shelves: FxHashMap<ProjectId, Shelf>,
+    recent: Recent,
     pending: BTreeMap<EntryId, Pending>,
     applied: usize,
     last_change: i64,
@@ -53,7 +99,7 @@ impl View {
     pub fn new(segments: Vec<Segment>, last_change: i64) -> Self {
         let mut view = Self { last_change, ..Self::default() };
         for Segment { postings, profiles, reader } in segments {
-            view.segments.push((view.profiles.len() as Slot, postings, reader));
+            view.segments.push((view.slots.len(), postings, reader));
             for profile in profiles {
                 view.push(profile);
             }
@@ -61,34 +107,24 @@ impl View {
         view
     }
 
-    fn push(&mut self, profile: Option<Profile>) -> Slot {
-        let slot = self.profiles.len() as Slot;
-        self.profiles.push(profile);
-        if let Some(profile) = profile {
-            self.slots.insert(profile.entry, slot);
-            self.count(profile, 1);
-        }
-        slot
-    }
-
-    fn count(&mut self, profile: Profile, step: i64) {
-        let statistics = self.statistics.entry(profile.project).or_default();
-        statistics.documents += step;
-        statistics.stems += step * i64::from(profile.stems);
-        statistics.grams += step * i64::from(profile.grams);
+    /// Returns the document's number.
+    fn push(&mut self, profile: Option<Profile>) -> u32 {
+        let number = self.slots.len() as u32;
+        self.slots.push(profile.map_or(GONE, |profile| {
+            self.numbers.insert(profile.entry, (profile.project, number));
+            self.shelves.entry(profile.project).or_default().push(profile)
+        }));
+        number
     }
 
     pub fn apply(&mut self, entry: EntryId, change: Pending) {
-        if let Some(old) =
-            self.slots.remove(&entry).and_then(|slot| self.profiles[slot as usize].take())
-        {
-            self.count(old, -1);
+        if let Some((project, number)) = self.numbers.remove(&entry) {
+            let slot = std::mem::replace(&mut self.slots[number as usize], GONE);
+            self.shelves.entry(project).or_default().remove(slot);
         }
         if let Some(document) = &change.document {
-            let slot = self.push(Some(document.profile));
-            for (key, count) in document.terms() {
-                self.recent.entry(self.hasher.hash_one(key)).or_default().push((slot, count));
-            }
+            let number = self.push(Some(document.profile));
+            self.recent.add(number, document);
         }
         self.last_change = self.last_change.max(change.number);
         self.applied += 1;
@@ -108,58 +144,61 @@ impl View {
         self.applied
     }
 
-    pub fn slots(&self) -> usize {
-        self.profiles.len()
+    pub fn shelf(&self, project: ProjectId) -> &Shelf {
+        const NO_LENGTHS: Lengths = Lengths { by_slot: Vec::new(), total: 0 };
+        static EMPTY: Shelf =
+            Shelf { profiles: Vec::new(), stems: NO_LENGTHS, grams: NO_LENGTHS, documents: 0 };
+        self.shelves.get(&project).unwrap_or(&EMPTY)
     }
 
-    pub fn profile(&self, slot: Slot) -> Option<&Profile> {
-        self.profiles.get(slot as usize)?.as_ref()
+    /// The live documents of one project, or of all.
+    pub fn profiles(&self, project: Option<ProjectId>) -> impl Iterator<Item = &Profile> {
+        (self.shelves.iter())
+            .filter(move |(id, _)| project.is_none_or(|project| project == **id))
+            .flat_map(|(_, shelf)| shelf.profiles.iter().flatten())
     }
 
-    pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
-        self.profiles.iter().flatten()
-    }
-
-    pub fn statistics(&self, project: ProjectId) -> Statistics {
-        self.statistics.get(&project).copied().unwrap_or_default()
-    }
-
-    /// Replaces `found` by the live documents that hold `key`, each with how often it does.
-    /// They come in the order of their slots.
-    pub fn postings(&self, key: &str, found: &mut Vec<(Slot, u32)>) -> Result<()> {
-        self.first_postings(key, usize::MAX, found)
-    }
-
-    /// [`Self::postings`], but it may stop once it has `enough`.
-    pub fn first_postings(
+    /// Replaces `found` by the postings of a term. It may stop once it has `enough`.
+    pub fn postings(
         &self,
-        key: &str,
+        (project, kind, term): (ProjectId, Kind, &str),
         enough: usize,
-        found: &mut Vec<(Slot, u32)>,
+        found: &mut Postings,
     ) -> Result<()> {
         found.clear();
-        let is_live = |&(slot, _): &(Slot, u32)| self.profile(slot).is_some();
-        let term = Term::from_field_text(TERMS, key);
+        let key = document::key(project, kind, term);
         for (first, postings, _) in &self.segments {
-            let Some(mut block) =
-                postings.read_block_postings(&term, IndexRecordOption::WithFreqs)?
-            else {
-                continue;
-            };
+            let Some(info) = postings.terms().get(&key)? else { continue };
+            let mut block =
+                postings.read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)?;
+            let slots = &self.slots[*first..];
             while !block.docs().is_empty() && found.len() < enough {
-                let slots = block.docs().iter().map(|doc| first + doc);
-                found.extend(slots.zip(block.freqs().iter().copied()).filter(is_live));
+                append_live(
+                    block.docs().iter().copied().zip(block.freqs().iter().copied()),
+                    slots,
+                    found,
+                );
                 block.advance();
             }
         }
-        found.extend(
-            self.recent
-                .get(&self.hasher.hash_one(key))
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(is_live),
-        );
+        append_live(self.recent.postings(&key).into_iter(), &self.slots, found);
         Ok(())
     }
+}
+
+/// Writes every posting and steps past the live ones, which is quicker than a branch for each.
+fn append_live(
+    postings: impl ExactSizeIterator<Item = (u32, u32)>,
+    slots: &[Slot],
+    found: &mut Postings,
+) {
+    let mut end = found.len();
+    found.resize(end + postings.len(), (GONE, 0));
+    let room = found.as_mut_slice();
+    for (number, count) in postings {
+        let slot = slots.get(number as usize).copied().unwrap_or(GONE);
+        room[end] = (slot, count);
+        end += usize::from(slot != GONE);
+    }
+    found.truncate(end);
 }

@@ -1,12 +1,12 @@
 //! Scores entries by their words: BM25 over stems and grams, with translations and corrected typos.
 
 use super::analysis::{self, Kind};
-use super::document::key;
+
 use super::evidence::MatchKind;
 use super::glossary;
 use super::query::{Phrase, Word};
 use super::typos::Vocabulary;
-use super::view::{Slot, Statistics, View};
+use super::view::{Postings, Shelf, View};
 use crate::entry::ProjectId;
 use crate::error::Result;
 
@@ -47,18 +47,16 @@ pub struct Scorer<'a> {
     view: &'a View,
     vocabulary: &'a Vocabulary,
     project: ProjectId,
-    statistics: Statistics,
+    shelf: &'a Shelf,
 }
-
-type Postings = Vec<(Slot, u32)>;
 
 impl<'a> Scorer<'a> {
     pub fn new(view: &'a View, vocabulary: &'a Vocabulary, project: ProjectId) -> Self {
-        Self { view, vocabulary, project, statistics: view.statistics(project) }
+        Self { view, vocabulary, project, shelf: view.shelf(project) }
     }
 
     pub fn score(&self, phrase: &Phrase) -> Result<Scores> {
-        let mut shares = vec![0.0; self.view.slots()];
+        let mut shares = vec![0.0; self.shelf.slots()];
         let mut postings = Postings::new();
         let words =
             phrase.words.iter().map(|word| self.score_word(word, &mut postings, &mut shares));
@@ -159,25 +157,24 @@ impl<'a> Scorer<'a> {
     }
 
     fn find(&self, kind: Kind, term: &str, postings: &mut Postings) -> Result<()> {
-        self.view.postings(&key(self.project, kind, term), postings)
+        self.view.postings((self.project, kind, term), usize::MAX, postings)
     }
 
     /// The inverse document frequency.
     fn rarity(&self, holders: usize) -> f32 {
-        let (documents, holders) = (self.statistics.documents as f32, holders as f32);
+        let (documents, holders) = (self.shelf.documents as f32, holders as f32);
         (1.0 + (documents - holders + 0.5) / (holders + 0.5)).ln()
     }
 
     fn add(&self, postings: &Postings, kind: Kind, weight: f32, scores: &mut [f32]) {
-        let is_gram = kind == Kind::Gram;
-        let total_length = if is_gram { self.statistics.grams } else { self.statistics.stems };
-        let per_length = K1 * B * self.statistics.documents as f32 / total_length.max(1) as f32;
+        let lengths = if kind == Kind::Gram { &self.shelf.grams } else { &self.shelf.stems };
+        let per_length = K1 * B * self.shelf.documents as f32 / lengths.total.max(1) as f32;
         for &(slot, count) in postings {
-            let Some(profile) = self.view.profile(slot) else { continue };
-            let (count, length) =
-                (count as f32, if is_gram { profile.grams } else { profile.stems } as f32);
-            scores[slot as usize] +=
-                weight * count * (K1 + 1.0) / (count + K1 * (1.0 - B) + per_length * length);
+            let (slot, count) = (slot as usize, count as f32);
+            if let (Some(score), Some(length)) = (scores.get_mut(slot), lengths.by_slot.get(slot)) {
+                *score +=
+                    weight * count * (K1 + 1.0) / (count + K1 * (1.0 - B) + per_length * length);
+            }
         }
     }
 }

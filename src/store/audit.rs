@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Conn;
+use super::{Batch, Conn};
 use crate::entry::{EntryId, KeyId, Marks, ProjectId};
 use crate::error::Result;
 use crate::time::Timestamp;
@@ -148,7 +148,11 @@ impl Record {
 }
 
 pub async fn insert(conn: &mut Conn, record: &Record) -> Result<()> {
-    sqlx::query(
+    Batch::of(conn, |batch| add(batch, record)).await
+}
+
+pub fn add(batch: &mut Batch, record: &Record) {
+    batch.add(
         "INSERT INTO audit (project_id, at, actor, actor_kind, key_id, action, outcome, subject, entry_id,
                             version, reason, prior, charged, fingerprint, repeat_key)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
@@ -168,10 +172,7 @@ pub async fn insert(conn: &mut Conn, record: &Record) -> Result<()> {
     .bind(record.prior.as_ref().map(|prior| serde_json::json!(prior).to_string()))
     .bind(record.charged)
     .bind(&record.fingerprint)
-    .bind(&record.repeat_key)
-    .execute(conn)
-    .await?;
-    Ok(())
+    .bind(&record.repeat_key);
 }
 
 /// The time of the key's `n`th latest write after `since`, if it made that many.

@@ -1,6 +1,6 @@
 //! The rising change number, which everything that is derived from entries follows.
 
-use super::Conn;
+use super::{Batch, Conn};
 use crate::entry::{EntryId, ProjectId};
 use crate::error::Result;
 
@@ -28,18 +28,16 @@ pub struct Change {
     pub content: String,
 }
 
-pub async fn note(conn: &mut Conn, project: ProjectId, entry: EntryId) -> Result<()> {
-    sqlx::query(
-        "UPDATE meta SET last_change = last_change + 1;
+pub fn note(batch: &mut Batch, project: ProjectId, entry: EntryId) {
+    batch
+        .add(
+            "UPDATE meta SET last_change = last_change + 1;
          UPDATE projects SET last_change = (SELECT last_change FROM meta) WHERE id = $1;
          INSERT INTO changes (entry_id, number) SELECT $2, last_change FROM meta WHERE true
          ON CONFLICT (entry_id) DO UPDATE SET number = excluded.number",
-    )
-    .bind(project)
-    .bind(entry)
-    .execute(conn)
-    .await?;
-    Ok(())
+        )
+        .bind(project)
+        .bind(entry);
 }
 
 /// Notes a change of every entry in a project.

@@ -62,6 +62,7 @@ pub struct Key {
 pub struct Grant {
     #[sqlx(flatten)]
     pub project: Project,
+    pub last_change: i64,
     pub key_id: KeyId,
     pub key_name: String,
     pub role: Role,

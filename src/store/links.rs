@@ -1,7 +1,7 @@
 //! The links between live entries. Each knows its target, and is resolved anew whenever an entry
 //! that it could mean appears, vanishes or changes its name.
 
-use super::{Conn, json_list};
+use super::{Batch, Conn, json_list};
 use crate::entry::{Entry, EntryId, ProjectId, Slug, links, text};
 use crate::error::Result;
 
@@ -90,8 +90,8 @@ pub struct Neighbour {
     pub incoming: bool,
 }
 
-pub async fn add(conn: &mut Conn, entry: &Entry, content: &str) -> Result<()> {
-    let Some(rows) = rows(&[content]) else { return Ok(()) };
+pub fn add(batch: &mut Batch, entry: &Entry, content: &str) {
+    let Some(rows) = rows(&[content]) else { return };
     let sql = concat!(
         "INSERT INTO links (entry_id, position, project_id, text, title_key, page_key, slug, target_id) ",
         "SELECT $3, l.*, ",
@@ -99,17 +99,15 @@ pub async fn add(conn: &mut Conn, entry: &Entry, content: &str) -> Result<()> {
         " FROM ",
         given_links!()
     );
-    sqlx::query(sql).bind(entry.project_id).bind(rows).bind(entry.id).execute(conn).await?;
-    Ok(())
+    batch.add(sql).bind(entry.project_id).bind(rows).bind(entry.id);
 }
 
-pub async fn remove(conn: &mut Conn, entry: EntryId) -> Result<()> {
-    sqlx::query("DELETE FROM links WHERE entry_id = $1").bind(entry).execute(conn).await?;
-    Ok(())
+pub fn remove(batch: &mut Batch, entry: EntryId) {
+    batch.add("DELETE FROM links WHERE entry_id = $1").bind(entry);
 }
 
 /// Resolves the links that lead to `entry` or could now do so.
-pub async fn reconsider(conn: &mut Conn, entry: &Entry) -> Result<()> {
+pub fn reconsider(batch: &mut Batch, entry: &Entry) {
     let sql = concat!(
         "UPDATE links AS l SET target_id = ",
         target!(),
@@ -120,9 +118,8 @@ pub async fn reconsider(conn: &mut Conn, entry: &Entry) -> Result<()> {
              UNION ALL SELECT id FROM links
                  WHERE project_id = $1 AND slug IN (SELECT $3 UNION ALL SELECT slug FROM slugs WHERE entry_id = $2))"
     );
-    let query = sqlx::query(sql).bind(entry.project_id).bind(entry.id);
-    query.bind(text::title_key(&entry.title)).execute(conn).await?;
-    Ok(())
+    let query = batch.add(sql).bind(entry.project_id).bind(entry.id);
+    query.bind(text::title_key(&entry.title));
 }
 
 /// Where the links of any text lead, saved or not.

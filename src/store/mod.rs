@@ -27,8 +27,12 @@ pub mod users;
 pub mod vectors;
 pub mod versions;
 
+mod batch;
+mod readers;
+
 use std::ffi::c_int;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use libsqlite3_sys::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_OK, sqlite3_db_config};
@@ -36,6 +40,9 @@ use sqlx::pool::PoolConnection;
 use sqlx::sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool};
 
+pub use self::batch::Batch;
+pub use self::readers::Reader;
+use self::readers::Readers;
 use crate::error::Result;
 
 pub type Conn = sqlx::SqliteConnection;
@@ -49,7 +56,7 @@ pub const READERS: u32 = 6;
 #[derive(Clone, Debug)]
 pub struct Store {
     writer: SqlitePool,
-    readers: SqlitePool,
+    readers: Arc<Readers>,
 }
 
 impl Store {
@@ -69,21 +76,25 @@ impl Store {
             .clone()
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
-            .pragma("journal_size_limit", "16777216");
+            .pragma("journal_size_limit", "16777216")
+            // A write touches some forty pages all over the file. In KiB.
+            .pragma("cache_size", "-8192");
         Ok(Self {
             writer: pool(1).connect_with(writing).await?,
-            readers: pool(READERS).connect_lazy_with(options.pragma("query_only", "on")),
+            readers: Readers::new(
+                pool(READERS).connect_lazy_with(options.pragma("query_only", "on")),
+            ),
         })
     }
 
     /// Hold at most one at a time: a task that waits for a second can starve the pool.
-    pub async fn read(&self) -> Result<PoolConnection<Sqlite>> {
-        Ok(self.readers.acquire().await?)
+    pub async fn read(&self) -> Result<Reader> {
+        self.readers.acquire().await
     }
 
     /// For reads that must agree with each other.
     pub async fn read_consistently(&self) -> Result<Tx> {
-        Ok(self.readers.begin().await?)
+        self.readers.begin().await
     }
 
     /// Takes the write lock at once: upgrading a read lock fails without waiting.

@@ -1,15 +1,14 @@
 //! The slugs that lead to entries, current and former.
 
-use super::Conn;
+use super::{Batch, Conn};
 use crate::entry::{EntryId, ProjectId, Slug};
 use crate::error::Result;
 
 /// Does nothing if the slug leads somewhere already.
-pub async fn add(conn: &mut Conn, project: ProjectId, slug: &Slug, entry: EntryId) -> Result<()> {
+pub fn add(batch: &mut Batch, project: ProjectId, slug: &Slug, entry: EntryId) {
     let sql =
         "INSERT INTO slugs (project_id, slug, entry_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-    sqlx::query(sql).bind(project).bind(slug).bind(entry).execute(conn).await?;
-    Ok(())
+    batch.add(sql).bind(project).bind(slug).bind(entry);
 }
 
 pub async fn owner(conn: &mut Conn, project: ProjectId, slug: &Slug) -> Result<Option<EntryId>> {

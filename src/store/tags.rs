@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Conn, json_list};
+use super::{Batch, Conn, json_list};
 use crate::entry::{Entry, ProjectId, Tags};
 use crate::error::Result;
 
@@ -21,58 +21,48 @@ pub struct Totals {
 }
 
 /// `was` and `is` are the entry before and after a change, each only if it is live.
-pub async fn replace(conn: &mut Conn, was: Option<&Entry>, is: Option<&Entry>) -> Result<()> {
+pub fn replace(batch: &mut Batch, was: Option<&Entry>, is: Option<&Entry>) {
     if let Some(was) = was.filter(|was| !was.tags.is_empty()) {
-        sqlx::query("DELETE FROM entry_tags WHERE entry_id = $1")
-            .bind(was.id)
-            .execute(&mut *conn)
-            .await?;
+        batch.add("DELETE FROM entry_tags WHERE entry_id = $1").bind(was.id);
     }
     if let Some(is) = is.filter(|is| !is.tags.is_empty()) {
         let sql = "INSERT INTO entry_tags (entry_id, tag, project_id, updated_at)
                    SELECT $1, value, $2, $3 FROM json_each($4)";
-        let query = sqlx::query(sql).bind(is.id).bind(is.project_id).bind(is.updated_at);
-        query.bind(json_list(is.tags.iter())).execute(&mut *conn).await?;
+        let query = batch.add(sql).bind(is.id).bind(is.project_id).bind(is.updated_at);
+        query.bind(json_list(is.tags.iter()));
     }
 
     if was.map(counted) == is.map(counted) {
-        return Ok(());
+        return;
     }
     if let Some(was) = was {
-        count(conn, was, -1).await?;
+        count(batch, was, -1);
         let sql = "DELETE FROM tag_counts WHERE project_id = $1 AND entries = 0
                    AND tag IN (SELECT value FROM json_each($2))";
-        sqlx::query(sql)
-            .bind(was.project_id)
-            .bind(json_list(was.tags.iter()))
-            .execute(&mut *conn)
-            .await?;
+        batch.add(sql).bind(was.project_id).bind(json_list(was.tags.iter()));
     }
     if let Some(is) = is {
-        count(conn, is, 1).await?;
+        count(batch, is, 1);
     }
-    Ok(())
 }
 
 fn counted(entry: &Entry) -> (&Tags, bool, bool) {
     (&entry.tags, entry.marks.curated, entry.is_unchecked())
 }
 
-async fn count(conn: &mut Conn, entry: &Entry, step: i64) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO tag_counts (project_id, tag, entries, curated, unchecked)
+fn count(batch: &mut Batch, entry: &Entry, step: i64) {
+    batch
+        .add(
+            "INSERT INTO tag_counts (project_id, tag, entries, curated, unchecked)
          SELECT $1, value, $2, $3, $4 FROM json_each($5) WHERE true
          ON CONFLICT (project_id, tag)
          DO UPDATE SET entries = entries + $2, curated = curated + $3, unchecked = unchecked + $4",
-    )
-    .bind(entry.project_id)
-    .bind(step)
-    .bind(step * i64::from(entry.marks.curated))
-    .bind(step * i64::from(entry.is_unchecked()))
-    .bind(json_list(entry.tags.iter().chain([""])))
-    .execute(conn)
-    .await?;
-    Ok(())
+        )
+        .bind(entry.project_id)
+        .bind(step)
+        .bind(step * i64::from(entry.marks.curated))
+        .bind(step * i64::from(entry.is_unchecked()))
+        .bind(json_list(entry.tags.iter().chain([""])));
 }
 
 /// The live entries with this tag, or all of them.

@@ -1,41 +1,42 @@
 //! What the duplicate checks read: the words of live titles, and the most recent entries.
 
-use super::{Conn, entry_columns, json_list, select_entries};
-use crate::entry::{Entry, FullEntry, ProjectId, similar};
-use crate::error::Result;
+use super::{Batch, Conn, entry_columns, json_list};
+use crate::entry::{Entry, EntryId, FullEntry, ProjectId, similar};
+use crate::error::{Error, Result};
 
 /// A word that more titles share than this says little, so only its newest ones are looked at.
 const ENTRIES_PER_WORD: i64 = 100;
 const CANDIDATES: i64 = 20;
 
 /// `was` and `is` are the entry before and after a change, each only if it is live.
-pub async fn replace(conn: &mut Conn, was: Option<&Entry>, is: Option<&Entry>) -> Result<()> {
+pub fn replace(batch: &mut Batch, was: Option<&Entry>, is: Option<&Entry>) {
     if let Some(was) = was {
-        sqlx::query("DELETE FROM title_words WHERE entry_id = $1")
-            .bind(was.id)
-            .execute(&mut *conn)
-            .await?;
+        batch.add("DELETE FROM title_words WHERE entry_id = $1").bind(was.id);
     }
     if let Some(is) = is {
         let sql = "INSERT INTO title_words (project_id, word, entry_id) SELECT $1, value, $2 FROM json_each($3)";
         let keys = json_list(similar::keys(&is.title));
-        sqlx::query(sql).bind(is.project_id).bind(is.id).bind(keys).execute(conn).await?;
+        batch.add(sql).bind(is.project_id).bind(is.id).bind(keys);
     }
-    Ok(())
 }
 
-/// The live entries whose titles share the most keys with `title`.
-pub async fn near(conn: &mut Conn, project: ProjectId, title: &str) -> Result<Vec<Entry>> {
-    let sql = select_entries!(
-        "WHERE e.id IN (
+/// The live titles that share the most keys with `title`. They come as one row,
+/// which is far cheaper than many.
+pub async fn near(
+    conn: &mut Conn,
+    project: ProjectId,
+    title: &str,
+) -> Result<Vec<(EntryId, String)>> {
+    let sql = "SELECT json_group_array(json_array(id, title) ) FROM entries WHERE id IN (
              SELECT w.entry_id FROM json_each($2) k CROSS JOIN title_words w
-             WHERE w.project_id = $1 AND w.word = k.value AND w.entry_id IN (
+             WHERE w.project_id = $1 AND w.word = k.value AND w.entry_id > COALESCE((
                  SELECT entry_id FROM title_words WHERE project_id = $1 AND word = k.value
-                 ORDER BY entry_id DESC LIMIT $3)
-             GROUP BY w.entry_id ORDER BY COUNT(*) DESC, w.entry_id DESC LIMIT $4)"
-    );
-    let query = sqlx::query_as(sql).bind(project).bind(json_list(similar::keys(title)));
-    Ok(query.bind(ENTRIES_PER_WORD).bind(CANDIDATES).fetch_all(conn).await?)
+                 ORDER BY entry_id DESC LIMIT 1 OFFSET $3), 0)
+             GROUP BY w.entry_id ORDER BY COUNT(*) DESC, w.entry_id DESC LIMIT $4)";
+    let query = sqlx::query_scalar(sql).bind(project).bind(json_list(similar::keys(title)));
+    let list: String = query.bind(ENTRIES_PER_WORD).bind(CANDIDATES).fetch_one(conn).await?;
+    let titles: Vec<(i64, String)> = serde_json::from_str(&list).map_err(Error::unavailable)?;
+    Ok(titles.into_iter().map(|(id, title)| (EntryId(id), title)).collect())
 }
 
 /// The most recently changed entries that are live and not superseded, with the content cut to `chars`.

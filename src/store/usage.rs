@@ -1,6 +1,6 @@
 //! Daily totals of what agents do. They are kept as it happens, so reading them never scans.
 
-use super::Conn;
+use super::{Batch, Conn};
 use crate::entry::{EntryId, KeyId, ProjectId, text};
 use crate::error::Result;
 use crate::time::Timestamp;
@@ -22,14 +22,8 @@ pub struct Tally {
     pub refused: i64,
 }
 
-pub async fn add(
-    conn: &mut Conn,
-    project: ProjectId,
-    key: KeyId,
-    day: i64,
-    tally: Tally,
-) -> Result<()> {
-    sqlx::query(
+pub fn add(batch: &mut Batch, project: ProjectId, key: KeyId, day: i64, tally: Tally) {
+    batch.add(
         "INSERT INTO usage_days (project_id, key_id, day, recalls, misses, with_synonyms, reads, created, updated, refused)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
          ON CONFLICT (project_id, key_id, day) DO UPDATE SET
@@ -45,19 +39,11 @@ pub async fn add(
     .bind(tally.reads)
     .bind(tally.created)
     .bind(tally.updated)
-    .bind(tally.refused)
-    .execute(conn)
-    .await?;
-    Ok(())
+    .bind(tally.refused);
 }
 
-pub async fn add_miss(
-    conn: &mut Conn,
-    project: ProjectId,
-    query: &str,
-    at: Timestamp,
-) -> Result<()> {
-    sqlx::query(
+pub fn add_miss(batch: &mut Batch, project: ProjectId, query: &str, at: Timestamp) {
+    batch.add(
         "INSERT INTO miss_days (project_id, day, query_key, count) VALUES ($1, $2, $3, 1)
          ON CONFLICT (project_id, day, query_key) DO UPDATE SET count = count + 1;
          INSERT INTO misses (project_id, query_key, query, count, last_at) VALUES ($1, $3, $4, 1, $5)
@@ -67,10 +53,7 @@ pub async fn add_miss(
     .bind(at.day())
     .bind(text::title_key(query.trim_end_matches(['?', '.', '!', ' '])))
     .bind(query)
-    .bind(at)
-    .execute(conn)
-    .await?;
-    Ok(())
+    .bind(at);
 }
 
 /// The entry may be gone by the time that a batch is written.

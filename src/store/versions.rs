@@ -1,16 +1,11 @@
 //! The history of an entry.
 
-use super::Conn;
+use super::{Batch, Conn};
 use crate::entry::{Entry, EntryId, Text, Version};
 use crate::error::Result;
 
-pub async fn insert(
-    conn: &mut Conn,
-    entry: &Entry,
-    content: &str,
-    reason: Option<&str>,
-) -> Result<()> {
-    sqlx::query(
+pub fn insert(batch: &mut Batch, entry: &Entry, content: &str, reason: Option<&str>) {
+    batch.add(
         "INSERT INTO versions (entry_id, version, title, tags, author, origin, created_at, reason, content)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
     )
@@ -22,10 +17,7 @@ pub async fn insert(
     .bind(entry.origin)
     .bind(entry.updated_at)
     .bind(reason)
-    .bind(content)
-    .execute(conn)
-    .await?;
-    Ok(())
+    .bind(content);
 }
 
 /// `None` also for a version that was erased.

@@ -6,8 +6,9 @@ mod target;
 use self::request::Checked;
 pub use self::request::{EditorOptions, Mode, Remember};
 use self::target::Target;
+use super::duplicates::Suspects;
 use super::ledger::{Change, Ledger};
-use super::{duplicates, lookup, recorder};
+use super::{lookup, recorder};
 use crate::Munin;
 use crate::access::{Actor, Role};
 use crate::entry::decision::{self, Decision, Situation};
@@ -59,14 +60,14 @@ pub async fn remember(munin: &Munin, actor: &Actor, request: Remember) -> Result
 async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outcome> {
     actor.require(Role::Write)?;
     let request = request.check(actor)?;
-    // Searching is too slow to hold the write lock for, so it comes first and is best effort.
+
     let may_create =
         request.mode == Mode::Whole && request.guards.expected_version.unwrap_or(0) == 0;
-    let alike = match &request.title {
+    let suspects = match &request.title {
         Some(title) if may_create && !request.guards.force => {
-            duplicates::alike(munin, actor, request.slug.as_ref(), title, &request.content).await
+            Suspects::find(munin, actor, request.slug.as_ref(), title, &request.content).await
         }
-        _ => Vec::new(),
+        _ => None,
     };
 
     let mut ledger = Ledger::begin(munin, actor).await?;
@@ -101,17 +102,18 @@ async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outc
                 actor,
                 &text.title,
                 namesake,
-                alike,
+                suspects,
                 predecessor.as_ref(),
             )
             .await?
         }
         _ => Vec::new(),
     };
+    let expiry = new_expiry(&request, before, now)?;
     let situation = Situation {
         target: target.as_ref(),
         text: &text,
-        changes_expiry: new_expiry(&request, before, now)?.is_some(),
+        changes_expiry: expiry.is_some(),
         predecessor: predecessor.as_ref(),
         candidates,
         budget: ledger.budget().await?,
@@ -141,7 +143,7 @@ async fn attempt(munin: &Munin, actor: &Actor, request: Remember) -> Result<Outc
         entries::replace_successor(ledger.conn(), overwritten.id, None).await?;
     }
     let reason = request.reason.as_deref();
-    let after = next_state(actor, &request, before, slug, &text, now)?;
+    let after = next_state(actor, &request, before, slug, &text, expiry, now);
     let change =
         Change { fingerprint, ..Change::version(action, before, after, &text).because(reason) };
     let entry = ledger.record(change).await?;
@@ -212,8 +214,9 @@ fn next_state(
     before: Option<&Entry>,
     slug: Slug,
     text: &Text,
+    new_expiry: Option<Option<Timestamp>>,
     now: Timestamp,
-) -> Result<Entry> {
+) -> Entry {
     let mut after = match before {
         Some(before) => before.revised(text, actor.author(), now),
         None => Entry::first(actor.project().id, slug, text, actor.author(), now),
@@ -223,7 +226,7 @@ fn next_state(
         after.marks.clear_expiry();
         (after.marks.successor_id, after.superseded_by) = (None, None);
     }
-    if let Some(expiry) = new_expiry(request, before, now)? {
+    if let Some(expiry) = new_expiry {
         after.marks.expires_at = expiry;
         after.marks.expiry_by_agent = expiry.is_some() && !actor.is_person();
     }
@@ -245,7 +248,7 @@ fn next_state(
             after.marks.ask_review(cause, actor.name(), reason, now);
         }
     }
-    Ok(after)
+    after
 }
 
 fn superseded(

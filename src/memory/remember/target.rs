@@ -1,10 +1,13 @@
 //! Which entry a write is about.
 
+use rustc_hash::FxHashMap;
+
 use super::request::{Checked, Mode};
 use crate::access::Actor;
 use crate::entry::decision::Candidate;
-use crate::entry::{Entry, FullEntry, Slug, secrets, similar, text};
+use crate::entry::{Entry, EntryId, FullEntry, Slug, secrets, similar, text};
 use crate::error::{Error, Kind, Problem, Result};
+use crate::memory::duplicates::Suspects;
 use crate::memory::lookup;
 use crate::store::{Conn, entries, slugs, titles};
 
@@ -81,29 +84,41 @@ async fn by_title(
     Ok(Target { slug, entry: None, namesake: Some(found.entry).filter(Entry::is_live) })
 }
 
-/// What a new entry may duplicate: its namesake, similar titles, then `alike` (similar content).
+/// What a new entry may duplicate: its namesake, similar titles, then similar content.
 /// The entry that it is to supersede is no duplicate.
 pub(super) async fn candidates(
     conn: &mut Conn,
     actor: &Actor,
     title: &str,
     namesake: Option<Entry>,
-    alike: Vec<Candidate>,
+    suspects: Option<Suspects>,
     predecessor: Option<&Entry>,
 ) -> Result<Vec<Candidate>> {
     let project = actor.project().id;
-    let mut similar_titles: Vec<Candidate> = (titles::near(conn, project, title)
-        .await?
-        .into_iter())
-    .filter_map(|entry| {
-        Some(Candidate { matched_words: similar::matched_words(title, &entry.title)?, entry })
-    })
-    .collect();
-    similar_titles.sort_by_key(|candidate| std::cmp::Reverse(candidate.matched_words.len()));
-    let namesake = namesake.map(|entry| Candidate {
+    let ids = suspects.as_ref().map_or(&[][..], |suspects| &suspects.ids);
+    let suspected = entries::live_full(conn, project, ids).await?;
+    // The texts are compared while SQLite's thread looks for the titles.
+    let (near, alike) = tokio::join!(biased; titles::near(conn, project, title), async {
+        suspects.map(|suspects| suspects.repeated(&suspected)).unwrap_or_default()
+    });
+
+    let asked = similar::Title::new(title);
+    let mut matches: FxHashMap<EntryId, Vec<String>> = (near?.into_iter())
+        .filter_map(|(id, other)| Some((id, asked.matched_words(&similar::Title::new(&other))?)))
+        .collect();
+    let ids: Vec<EntryId> = matches.keys().copied().collect();
+    let mut similar_titles: Vec<Candidate> = (entries::live(conn, project, &ids).await?)
+        .into_iter()
+        .filter_map(|entry| Some(Candidate { matched_words: matches.remove(&entry.id)?, entry }))
+        .collect();
+    similar_titles.sort_by_key(|candidate| {
+        (std::cmp::Reverse(candidate.matched_words.len()), candidate.entry.id)
+    });
+    let candidate = |entry: Entry| Candidate {
         matched_words: similar::shared_words(title, &entry.title),
         entry,
-    });
+    };
+    let (namesake, alike) = (namesake.map(candidate), alike.into_iter().map(candidate));
 
     let mut candidates: Vec<Candidate> = Vec::new();
     for candidate in namesake.into_iter().chain(similar_titles).chain(alike) {

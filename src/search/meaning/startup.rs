@@ -46,7 +46,7 @@ impl Meaning {
     }
 
     /// The background job: downloads a missing model, and embeds what changes.
-    pub async fn run(&self, changed: watch::Receiver<()>, stop: CancellationToken) {
+    pub async fn run(&self, changed: watch::Receiver<u64>, stop: CancellationToken) {
         let Some(Job { mut worker, download }) = self.0.job.lock().take() else { return };
         if let Some(hub) = download {
             let meaning = self.clone();

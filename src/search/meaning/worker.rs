@@ -53,7 +53,7 @@ impl Worker {
         self.queue.len()
     }
 
-    pub async fn run(mut self, mut changed: watch::Receiver<()>, stop: CancellationToken) {
+    pub async fn run(mut self, mut changed: watch::Receiver<u64>, stop: CancellationToken) {
         while self.meaning.state() == SemanticState::Ready {
             match stop.run_until_cancelled(self.step(&mut changed, &stop)).await {
                 Some(Ok(())) => {}
@@ -74,7 +74,7 @@ impl Worker {
 
     async fn step(
         &mut self,
-        changed: &mut watch::Receiver<()>,
+        changed: &mut watch::Receiver<u64>,
         stop: &CancellationToken,
     ) -> Result<()> {
         self.notice_changes().await?;
@@ -204,12 +204,9 @@ impl Worker {
 
 /// Lets requests go first. Only on Linux does `nice` apply to the calling thread alone.
 fn lower_priority() {
+    // SAFETY: it takes a number and touches no memory.
     #[cfg(target_os = "linux")]
-    #[allow(unsafe_code, reason = "`nice` takes a number and touches no memory")]
-    {
-        unsafe extern "C" {
-            safe fn nice(increment: std::ffi::c_int) -> std::ffi::c_int;
-        }
-        nice(5);
+    unsafe {
+        libc::nice(5);
     }
 }

@@ -2,25 +2,18 @@
 
 use crate::entry::{Entry, EntryId, FullEntry, ProjectId, anchors};
 use crate::error::Result;
-use crate::store::{Conn, json_list, select_full_entries};
+use crate::store::{Batch, Conn, json_list, select_full_entries};
 
-pub async fn add(conn: &mut Conn, entry: &Entry, content: &str) -> Result<()> {
+pub fn add(batch: &mut Batch, entry: &Entry, content: &str) {
     let paths = &anchors::in_text(&entry.title) | &anchors::in_text(content);
     if !paths.is_empty() {
         let sql = "INSERT INTO anchors (project_id, path, entry_id) SELECT $1, value, $2 FROM json_each($3)";
-        sqlx::query(sql)
-            .bind(entry.project_id)
-            .bind(entry.id)
-            .bind(json_list(paths))
-            .execute(conn)
-            .await?;
+        batch.add(sql).bind(entry.project_id).bind(entry.id).bind(json_list(paths));
     }
-    Ok(())
 }
 
-pub async fn remove(conn: &mut Conn, entry: EntryId) -> Result<()> {
-    sqlx::query("DELETE FROM anchors WHERE entry_id = $1").bind(entry).execute(conn).await?;
-    Ok(())
+pub fn remove(batch: &mut Batch, entry: EntryId) {
+    batch.add("DELETE FROM anchors WHERE entry_id = $1").bind(entry);
 }
 
 /// The entries that name one of `paths`: in their order, then curated first, then newest first.

@@ -3,8 +3,8 @@
 pub mod anchors;
 
 use super::{
-    Conn, changes, json_list, links, select_entries, select_full_entries, slugs, tags, titles,
-    versions,
+    Batch, Conn, changes, json_list, links, select_entries, select_full_entries, slugs, tags,
+    titles, versions,
 };
 use crate::entry::{Author, Entry, EntryId, FullEntry, ProjectId, Slug, text};
 use crate::error::Result;
@@ -52,6 +52,9 @@ macro_rules! among_ids {
 
 /// Those of `ids` that are live, in no particular order.
 pub async fn live(conn: &mut Conn, project: ProjectId, ids: &[EntryId]) -> Result<Vec<Entry>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let sql = select_entries!(among_ids!());
     Ok(sqlx::query_as(sql).bind(json_list(ids)).bind(project).fetch_all(conn).await?)
 }
@@ -62,6 +65,9 @@ pub async fn live_full(
     project: ProjectId,
     ids: &[EntryId],
 ) -> Result<Vec<FullEntry>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let sql = select_full_entries!(among_ids!());
     Ok(sqlx::query_as(sql).bind(json_list(ids)).bind(project).fetch_all(conn).await?)
 }
@@ -99,36 +105,36 @@ pub struct NewVersion<'a> {
     pub reason: Option<&'a str>,
 }
 
-/// Stores `after` with everything that is derived from it, and gives a new entry its id.
+/// Stores `after`, and gives a new entry its id. The batch stores everything that is derived from it.
 pub async fn put(
     conn: &mut Conn,
     before: Option<&Entry>,
     after: &mut Entry,
     new_version: Option<NewVersion<'_>>,
-) -> Result<()> {
+) -> Result<Batch> {
     after.id = upsert(conn, before.map(|before| before.id), after).await?;
-    let after = &*after;
+    let (after, mut batch) = (&*after, Batch::default());
     if let Some(NewVersion { content, reason }) = new_version {
-        versions::insert(conn, after, content, reason).await?;
+        versions::insert(&mut batch, after, content, reason);
     }
     let renamed = before.is_none_or(|before| before.slug != after.slug);
     if renamed {
-        slugs::add(conn, after.project_id, &after.slug, after.id).await?;
+        slugs::add(&mut batch, after.project_id, &after.slug, after.id);
     }
 
     let (was, is) =
         (before.filter(|entry| entry.is_live()), Some(after).filter(|entry| entry.is_live()));
-    tags::replace(conn, was, is).await?;
+    tags::replace(&mut batch, was, is);
     let retitled = was.map(|entry| &entry.title) != is.map(|entry| &entry.title);
     if retitled {
-        titles::replace(conn, was, is).await?;
+        titles::replace(&mut batch, was, is);
     }
     if retitled || renamed {
-        links::reconsider(conn, after).await?;
+        links::reconsider(&mut batch, after);
     }
     if was.is_some() && (is.is_none() || new_version.is_some()) {
-        links::remove(conn, after.id).await?;
-        anchors::remove(conn, after.id).await?;
+        links::remove(&mut batch, after.id);
+        anchors::remove(&mut batch, after.id);
     }
     let revived = match (was, is, new_version) {
         (None, Some(_), None) => versions::text(conn, after.id, after.version).await?,
@@ -137,19 +143,22 @@ pub async fn put(
     let content =
         new_version.map(|new| new.content).or(revived.as_ref().map(|text| &*text.content));
     if let (Some(entry), Some(content)) = (is, content) {
-        links::add(conn, entry, content).await?;
-        anchors::add(conn, entry, content).await?;
+        links::add(&mut batch, entry, content);
+        anchors::add(&mut batch, entry, content);
     }
-    changes::note(conn, after.project_id, after.id).await
+    changes::note(&mut batch, after.project_id, after.id);
+    Ok(batch)
 }
 
 /// Removes an entry and its history for good.
 pub async fn delete(conn: &mut Conn, entry: &Entry) -> Result<()> {
-    tags::replace(conn, Some(entry).filter(|entry| entry.is_live()), None).await?;
-    sqlx::query("DELETE FROM entries WHERE id = $1").bind(entry.id).execute(&mut *conn).await?;
     replace_successor(conn, entry.id, None).await?;
-    links::reconsider(conn, entry).await?;
-    changes::note(conn, entry.project_id, entry.id).await
+    let mut batch = Batch::default();
+    tags::replace(&mut batch, Some(entry).filter(|entry| entry.is_live()), None);
+    batch.add("DELETE FROM entries WHERE id = $1").bind(entry.id);
+    links::reconsider(&mut batch, entry);
+    changes::note(&mut batch, entry.project_id, entry.id);
+    batch.run(conn).await
 }
 
 pub async fn replace_successor(conn: &mut Conn, old: EntryId, new: Option<EntryId>) -> Result<()> {

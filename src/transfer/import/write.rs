@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::memory::ledger::{Change, Ledger};
 use crate::store::audit::Action;
 use crate::store::imports::{self, CollectionId, Receipt};
-use crate::store::{entries, links, slugs};
+use crate::store::{Batch, entries, links, slugs};
 use crate::transfer::note::{Facts, Note, PastVersion, digest};
 use crate::transfer::report::{Outcome, Report, Skip};
 
@@ -122,10 +122,10 @@ async fn one(
 
     let conn = ledger.conn();
     for alias in &place.aliases {
-        slugs::add(conn, project, alias, entry.id).await?;
+        Batch::of(conn, |batch| slugs::add(batch, project, alias, entry.id)).await?;
     }
     if !place.aliases.is_empty() {
-        links::reconsider(conn, &entry).await?;
+        Batch::of(conn, |batch| links::reconsider(batch, &entry)).await?;
     }
     if !note.facts.kept.is_empty() || matches!(verdict, Verdict::Revise | Verdict::Amend) {
         imports::put_front_matter(conn, entry.id, &note.facts.kept).await?;

@@ -67,6 +67,26 @@ async fn curated_wins_among_near_equals_only() {
 }
 
 #[tokio::test]
+async fn a_lower_limit_only_shortens_the_order() {
+    let (app, agent) = team(30).await;
+    for entry in team_entries().iter().skip(10).step_by(2) {
+        app.curate(text(&entry["slug"])).await;
+    }
+    let mut shortened = 0;
+    for question in team_questions() {
+        let hits = async |limit| {
+            let answer =
+                agent.call("recall", json!({"query": question["query"], "limit": limit})).await;
+            answer["results"].as_array().unwrap().clone()
+        };
+        let (few, all) = (hits(3).await, hits(50).await);
+        assert_eq!(few, all[..few.len()], "{question}");
+        shortened += usize::from(few.len() == 3 && all.len() > 3);
+    }
+    assert!(shortened >= 5, "{shortened}");
+}
+
+#[tokio::test]
 async fn an_exact_identifier_code_or_slug_beats_its_words() {
     let (app, agent) = team(5).await;
     let filler = "Viele Sätze über ganz andere Dinge. ".repeat(80);

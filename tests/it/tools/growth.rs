@@ -38,13 +38,13 @@ async fn add_notes(munin: &Munin, actor: &Actor, numbers: std::ops::Range<usize>
 
 async fn count_steps(munin: &Munin) -> Arc<AtomicU64> {
     let steps = Arc::new(AtomicU64::new(0));
-    let mut connections = vec![munin.store.exclusive().await.unwrap()];
+    let (mut writer, mut readers) = (munin.store.exclusive().await.unwrap(), Vec::new());
     for _ in 0..READERS {
-        connections.push(munin.store.read().await.unwrap());
+        readers.push(munin.store.read().await.unwrap());
     }
-    for connection in &mut connections {
+    for connection in readers.iter_mut().map(|reader| &mut **reader).chain([&mut *writer]) {
         // A connection reads the schema on its first query.
-        sqlx::query("SELECT 1 FROM meta").execute(&mut **connection).await.unwrap();
+        sqlx::query("SELECT 1 FROM meta").execute(&mut *connection).await.unwrap();
         let steps = Arc::clone(&steps);
         connection
             .lock_handle()
@@ -97,16 +97,33 @@ async fn everyday_calls(munin: &Munin, actor: &Actor, round: &str) -> Vec<(&'sta
     costs
 }
 
-#[tokio::test]
-async fn everyday_calls_cost_the_same_in_a_larger_project() {
-    let folder = tempfile::tempdir().unwrap();
+/// Without a server, so that nothing runs in the background.
+async fn project(folder: &tempfile::TempDir) -> (Munin, Actor) {
     let data = DataDir::new(folder.path());
     data.create().unwrap();
     let munin = Munin::open(data, Clock::default()).await.unwrap();
-    let actor = Actor::operator(
-        projects::create(&munin, &Steward::operator(), "team", None).await.unwrap(),
-    );
+    let project = projects::create(&munin, &Steward::operator(), "team", None).await.unwrap();
+    (munin, Actor::operator(project))
+}
 
+#[tokio::test]
+async fn a_write_does_not_wait_for_an_index_that_is_far_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let (munin, actor) = project(&folder).await;
+    let munin = munin.with_search().await.unwrap();
+    for (title, notes, lag) in [("Apples", 0..10, 1), ("Trains", 10..1_100, 1_092)] {
+        add_notes(&munin, &actor, notes).await;
+        let request =
+            Remember { title: Some(title.into()), content: title.into(), ..Remember::default() };
+        assert!(remember(&munin, &actor, request).await.unwrap().decision.writes());
+        assert_eq!(munin.search().unwrap().lag().await.unwrap(), lag);
+    }
+}
+
+#[tokio::test]
+async fn everyday_calls_cost_the_same_in_a_larger_project() {
+    let folder = tempfile::tempdir().unwrap();
+    let (munin, actor) = project(&folder).await;
     add_notes(&munin, &actor, 0..120).await;
     let small = everyday_calls(&munin, &actor, "apples").await;
     add_notes(&munin, &actor, 120..720).await;
