@@ -28,7 +28,9 @@ pub async fn report(scratch: &Path, corpus: &Corpus, installed: &Path) -> Result
     let (mut servers, mut clients) = (Vec::new(), Vec::new());
     for semantic in [false, true] {
         let data = scratch.join(semantic.to_string());
-        corpus.fill(&Server::start(&data, semantic).await?, "team", 0..NOTES, scratch).await?;
+        let filling = Server::start(&data, semantic).await?;
+        corpus.fill(&filling, "team", 0..NOTES, scratch).await?;
+        filling.stop()?;
         let server = Server::start(&data, semantic).await?;
         clients.push(server.project("team", &[]).await?);
         servers.push(server);

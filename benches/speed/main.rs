@@ -87,6 +87,8 @@ async fn medians<const N: usize>(
     let mut times = [const { Vec::new() }; N];
     for first in (0..calls).step_by(BLOCK) {
         for (contender, times) in times.iter_mut().enumerate() {
+            // The one before may still be busy after its answer.
+            tokio::time::sleep(Duration::from_millis(100)).await;
             for number in first..calls.min(first + BLOCK) {
                 times.push(call(contender, number).await?);
             }

@@ -33,8 +33,7 @@ pub async fn entries(scratch: &Path, corpus: &Corpus) -> Result<()> {
         baselines.push(
             Fts5::new(&(0..size).map(|number| corpus.note(number)).collect::<Vec<_>>()).await?,
         );
-        tokio::time::sleep(SETTLE).await;
-        drop(filling);
+        filling.stop()?;
 
         let start = Instant::now();
         let server = Server::start(&data, false).await?;
@@ -53,19 +52,23 @@ pub async fn entries(scratch: &Path, corpus: &Corpus) -> Result<()> {
     let row = |name: &str, [small, large]: [f64; 2]| {
         println!("| {name} | {small:.2} | {large:.2} | {:.1}× |", large / small)
     };
-    let [recall, recall_large, fts5, fts5_large] = medians(CALLS, async |contender, number| {
-        let question = corpus.question(number);
-        if let Some(client) = clients.get(contender) {
-            return Ok(client.recall(question, 5).await?.took);
-        }
-        let words = without_stop_words(question);
-        let start = Instant::now();
-        baselines[contender - 2].search(&words).await?;
-        Ok(start.elapsed())
-    })
-    .await?;
+    let [recall, recall_large, fts5, fts5_large, every_word, every_word_large] =
+        medians(CALLS, async |contender, number| {
+            let question = corpus.question(number);
+            if let Some(client) = clients.get(contender) {
+                return Ok(client.recall(question, 5).await?.took);
+            }
+            let words =
+                if contender < 4 { without_stop_words(question) } else { question.to_owned() };
+            let start = Instant::now();
+            baselines[contender % 2].search(&words).await?;
+            Ok(start.elapsed())
+        })
+        .await?;
     row("recall", [recall, recall_large]);
     row("SQLite FTS5, in process", [fts5, fts5_large]);
+    row("SQLite FTS5, with the stop words", [every_word, every_word_large]);
+    row("ping", medians(CALLS, async |size, _| clients[size].ping().await).await?);
 
     let slug = |size: usize, number| format!("note-{}", scatter(number, SIZES[size]));
     let time = async |tool, arguments: &dyn Fn(usize, usize) -> Value| {
@@ -110,7 +113,12 @@ pub async fn entries(scratch: &Path, corpus: &Corpus) -> Result<()> {
         );
     }
 
-    println!("\n- Recall at {} entries: {:.1}× as fast as FTS5", SIZES[0], fts5 / recall);
+    println!(
+        "\n- Recall at {} entries: {:.1}× as fast as FTS5, {:.1}× as fast as FTS5 with the stop words",
+        SIZES[0],
+        fts5 / recall,
+        every_word / recall
+    );
     println!(
         "- Remember: {:.1}× of one get plus one bare durable commit ({commit:.2} ms); {written} of {} calls wrote",
         remember / (get[0] + commit),

@@ -66,6 +66,13 @@ impl Server {
         Ok(client)
     }
 
+    /// Unlike dropping it, this lets it save its index.
+    pub fn stop(mut self) -> Result<()> {
+        Command::new("sh").args(["-c", &format!("kill {}", self.id())]).status()?;
+        ensure!(self.child.wait()?.success(), "the server did not stop cleanly");
+        Ok(())
+    }
+
     pub fn id(&self) -> u32 {
         self.child.id()
     }
@@ -146,32 +153,43 @@ pub struct Answer {
 }
 
 impl Client {
-    /// The result and how long it took. Waiting out the flood guard is not counted.
-    pub async fn call(&self, tool: &str, arguments: Value) -> Result<(Value, Duration)> {
-        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
+    /// The answer and how long it took. Waiting out the flood guard is not counted.
+    async fn request(&self, method: &str, params: Value) -> Result<(Value, Duration)> {
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
         loop {
             let request = (self.http.post(&self.url).bearer_auth(&self.key).json(&body))
                 .header("Accept", "application/json, text/event-stream")
                 .header("MCP-Protocol-Version", "2025-06-18");
             let start = Instant::now();
             let response = request.send().await?;
-            if response.status() == 429 {
-                tokio::time::sleep(Duration::from_millis(200)).await;
-                continue;
+            if response.status() != 429 {
+                return Ok((response.error_for_status()?.json().await?, start.elapsed()));
             }
-            let message: Value = response.error_for_status()?.json().await?;
-            let took = start.elapsed();
-            let text = message["result"]["content"][0]["text"]
-                .as_str()
-                .with_context(|| message.to_string())?;
-            let result: Value = serde_json::from_str(text)?;
-            if result["code"] == "secret_detected" {
-                eprintln!("left out, as it seems to hold a credential: {}", arguments["title"]);
-            } else {
-                ensure!(result["status"] != "error", "{tool}: {result}");
-            }
-            return Ok((result, took));
+            tokio::time::sleep(Duration::from_millis(200)).await;
         }
+    }
+
+    /// What HTTP, MCP and the key check cost alone.
+    pub async fn ping(&self) -> Result<Duration> {
+        let (message, took) = self.request("ping", json!({})).await?;
+        ensure!(message["result"].is_object(), "ping: {message}");
+        Ok(took)
+    }
+
+    /// A tool's result and how long it took.
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<(Value, Duration)> {
+        let (message, took) =
+            self.request("tools/call", json!({"name": tool, "arguments": arguments})).await?;
+        let text = message["result"]["content"][0]["text"]
+            .as_str()
+            .with_context(|| message.to_string())?;
+        let result: Value = serde_json::from_str(text)?;
+        if result["code"] == "secret_detected" {
+            eprintln!("left out, as it seems to hold a credential: {}", arguments["title"]);
+        } else {
+            ensure!(result["status"] != "error", "{tool}: {result}");
+        }
+        Ok((result, took))
     }
 
     pub async fn put(&self, Entry { slug, title, content }: &Entry) -> Result<()> {
