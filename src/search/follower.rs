@@ -9,15 +9,13 @@ use tokio::sync::{Mutex, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
-use super::analysis::Kind;
 use super::disk::{Disk, Stamp};
 use super::document::Document;
 use super::meaning::{Meaning, SemanticState};
-use super::query;
 use super::ranking::{self, Ranking, Request};
 use super::typos::Vocabulary;
 use super::view::{Pending, View};
-use super::words::RARE;
+use super::{lookups, query};
 use crate::entry::{EntryId, ProjectId};
 use crate::error::Result;
 use crate::store::{Store, changes};
@@ -34,10 +32,6 @@ const COMMIT_BACKLOG: usize = 256;
 const COMMIT_AFTER: Duration = Duration::from_secs(5);
 /// While catching up on many changes, larger commits mean fewer merges.
 const BULK_BACKLOG: usize = 2_000;
-
-/// Enough to tell a stock phrase from a copy.
-const ENTRIES_SHARING_PRINTS: usize = 6;
-const ENTRIES_PER_PRINT: usize = 200;
 
 /// A project's change number as a call's key check saw it, which saves a search a query. It lapses
 /// with the next write of this process.
@@ -153,19 +147,7 @@ impl Search {
 
     /// The few entries that have the most of these [prints](super::likeness::Wording::prints).
     pub fn sharing_prints(&self, project: ProjectId, prints: &[u64]) -> Result<Vec<EntryId>> {
-        let view = self.0.view.read();
-        let (mut slots, mut postings) = (Vec::new(), Vec::new());
-        for print in prints {
-            let term = (project, Kind::Print, &*format!("{print:x}"));
-            view.postings(term, ENTRIES_PER_PRINT, &mut postings)?;
-            slots.extend(postings.iter().map(|&(slot, _)| slot));
-        }
-        slots.sort_unstable();
-        let mut holders: Vec<_> = slots.chunk_by(|a, b| a == b).collect();
-        holders.sort_by_key(|run| std::cmp::Reverse(run.len()));
-        let entries =
-            holders.into_iter().filter_map(|run| Some(view.shelf(project).profile(run[0])?.entry));
-        Ok(entries.take(ENTRIES_SHARING_PRINTS).collect())
+        lookups::sharing_prints(&self.0.view.read(), project, prints)
     }
 
     /// The identifiers and codes in a text of any length that the fewest entries have, if few do.
@@ -176,14 +158,7 @@ impl Search {
         limit: usize,
     ) -> Result<Vec<String>> {
         let identifiers = query::identifiers(text);
-        let view = self.0.view.read();
-        let (mut rare, mut postings) = (Vec::new(), Vec::new());
-        for (kind, term, word) in identifiers {
-            view.postings((project, kind, &term), RARE + 1, &mut postings)?;
-            rare.extend((1..=RARE).contains(&postings.len()).then_some((postings.len(), word)));
-        }
-        rare.sort_by_key(|(holders, _)| *holders);
-        Ok(rare.into_iter().take(limit).map(|(_, word)| word).collect())
+        lookups::rare_identifiers(&self.0.view.read(), project, identifiers, limit)
     }
 
     /// How many live entries are embedded and how many wait for it, in one project or in all.

@@ -16,6 +16,7 @@ mod evidence;
 mod follower;
 mod glossary;
 mod language;
+mod lookups;
 mod query;
 mod ranking;
 mod recent;
