@@ -5,6 +5,9 @@ use crate::entry::{FullEntry, Slug, secrets};
 use crate::error::{Error, Kind, Result};
 use crate::store::{Conn, entries, slugs};
 
+/// An older entry is suggested only if its slug begins like the one that was asked for.
+const NEWEST_SUGGESTED: i64 = 5_000;
+
 /// Live or trashed.
 pub async fn any(
     conn: &mut Conn,
@@ -36,7 +39,8 @@ pub async fn live(
 
 pub async fn missing(conn: &mut Conn, actor: &Actor, slug: &Slug) -> Error {
     let error = async {
-        let (known, slug) = (slugs::all_live(conn, actor.project().id).await?, slug.clone());
+        let known = slugs::around(conn, actor.project().id, slug, NEWEST_SUGGESTED).await?;
+        let slug = slug.clone();
         let suggest = move || Error::NotFound {
             kind: Kind::Entry,
             suggestions: slug.nearest(known.split_whitespace()),

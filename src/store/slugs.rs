@@ -40,10 +40,22 @@ pub async fn hand_over(conn: &mut Conn, from: EntryId, to: EntryId) -> Result<()
     Ok(())
 }
 
-/// The slug of every live entry, separated by spaces: one row is far cheaper than many.
-pub async fn all_live(conn: &mut Conn, project: ProjectId) -> Result<String> {
-    let sql = "SELECT COALESCE(string_agg(slug, ' '), '') FROM entries WHERE project_id = $1 AND trashed_at IS NULL";
-    Ok(sqlx::query_scalar(sql).bind(project).fetch_one(conn).await?)
+/// The `newest` live slugs and those that sort beside `slug`, separated by spaces: one row is far
+/// cheaper than many.
+pub async fn around(
+    conn: &mut Conn,
+    project: ProjectId,
+    slug: &Slug,
+    newest: i64,
+) -> Result<String> {
+    let sql = "SELECT COALESCE(string_agg(slug, ' '), '') FROM entries WHERE +trashed_at IS NULL AND id IN (
+                   SELECT * FROM (SELECT id FROM entries WHERE project_id = $1 AND trashed_at IS NULL
+                                  ORDER BY updated_at DESC LIMIT $3)
+                   UNION ALL SELECT * FROM (SELECT entry_id FROM slugs WHERE project_id = $1 AND slug < $2
+                                            ORDER BY slug DESC LIMIT $3 / 10)
+                   UNION ALL SELECT * FROM (SELECT entry_id FROM slugs WHERE project_id = $1 AND slug > $2
+                                            ORDER BY slug LIMIT $3 / 10))";
+    Ok(sqlx::query_scalar(sql).bind(project).bind(slug).bind(newest).fetch_one(conn).await?)
 }
 
 /// Live slugs that start with `prefix`, of entries that have one of `tags` if any are given.

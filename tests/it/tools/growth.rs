@@ -14,8 +14,8 @@ use munin::memory::ledger::{Change, Ledger};
 use munin::memory::read::{self, Cursor, Filter};
 use munin::memory::remember::{Remember, remember};
 use munin::memory::{anchors, curate, history, related, upkeep};
-use munin::store::READERS;
 use munin::store::audit::Action;
+use munin::store::{READERS, slugs};
 use munin::time::Clock;
 
 /// Every note links to the first, which makes that a hub.
@@ -87,6 +87,11 @@ async fn everyday_calls(munin: &Munin, actor: &Actor, round: &str) -> Vec<(&'sta
     }
     anchors::naming(munin, actor, "src/file7.rs", None, 4).await.unwrap();
     note("anchors");
+    let (mut conn, typo) = (munin.store.read().await.unwrap(), Slug::derive("note-77x"));
+    let known = slugs::around(&mut conn, actor.project().id, &typo, 30).await.unwrap();
+    assert_eq!(typo.nearest(known.split(' '))[0], "note-77");
+    drop(conn);
+    note("suggestions");
     history::versions(munin, actor, &slug, 0, 20).await.unwrap();
     curate::awaiting(munin, actor).await.unwrap();
     note("history");
