@@ -273,14 +273,13 @@ pub fn shared_words(title: &str, other: &str) -> Vec<String> {
     written(&Title::new(title).split_by(&Title::new(other)).0)
 }
 
-/// The words of `title` that `other` has too, if the two name the same topic.
-pub fn matched_words(title: &str, other: &str) -> Option<Vec<String>> {
-    Title::new(title).matched_words(&Title::new(other))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn matched_words(title: &str, other: &str) -> Option<Vec<String>> {
+        Title::new(title).matched_words(&Title::new(other))
+    }
 
     #[track_caller]
     fn check(pairs: &[(&str, &str)], similar: bool) {

@@ -10,9 +10,8 @@ use crate::entry::decision::{Decision, Question};
 use crate::entry::{Entry, Slug};
 use crate::error::{Error, Result};
 use crate::memory::forget::{self, Forget};
-use crate::memory::recorder::note_refusal;
+use crate::memory::recorder::{Action, note_refusal};
 use crate::memory::remember::{self, Mode, Outcome, Remember, Warning};
-use crate::store::audit::Action;
 
 pub async fn remember(munin: &Munin, actor: &Actor, arguments: Arguments) -> Result<Reply> {
     let request = parse(munin, actor, Action::Remember, arguments, remember_request)?;
