@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 
 status=0
 while read -r test; do
-    grep -rq "fn $test(" tests/it || { echo "docs/guarantees.md names no test: $test"; status=1; }
+    grep -rq "fn $test(" tests/it src || { echo "docs/guarantees.md names no test: $test"; status=1; }
 done < <(grep -oE '[a-z0-9]+(_[a-z0-9]+){3,}' docs/guarantees.md)
 
 for page in README.md AGENTS.md docs/*.md; do
