@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::encoder::Encoder;
+use super::encoder::{Encoder, Instructions};
 use super::model_files::{self, Hub};
 use super::worker::Worker;
 use super::{MODEL, Meaning, SemanticState};
@@ -123,7 +123,7 @@ fn load_local(source: ModelSource) -> Result<Local, Failure> {
 }
 
 fn load(folder: &Path) -> Result<Arc<Encoder>, Failure> {
-    Ok(Arc::new(Encoder::load(folder)?))
+    Ok(Arc::new(Encoder::load(folder, Instructions::best())?))
 }
 
 /// Unlike a blocking task, a thread does not keep the runtime from stopping.

@@ -6,7 +6,7 @@
 use super::simd::{PANEL, PANEL_WORDS, PanelRow, Simd};
 
 /// Input rows that stay in the second-level cache while all panels pass by.
-const ROW_BLOCK: usize = 96;
+pub const ROW_BLOCK: usize = 96;
 
 /// A right-hand matrix, cut into panels of [`PANEL`] columns and padded with zeros.
 #[derive(Default)]
@@ -45,10 +45,10 @@ impl Packed {
         for block in (0..input.count).step_by(ROW_BLOCK) {
             let end = input.count.min(block + ROW_BLOCK);
             let tiles = (end - block).div_ceil(if S::MANY_REGISTERS { 8 } else { 6 });
-            let step = size_of::<PanelRow>().div_ceil(tiles * PANEL_WORDS / S::LANES);
+
             for (index, panel) in self.panels.chunks_exact(self.depth).enumerate() {
                 let mut row = block;
-                let ahead = &mut Ahead { address: panel.as_ptr_range().end.cast(), step };
+                let ahead = &mut Ahead::behind(panel, tiles * PANEL_WORDS / S::LANES);
                 while row < end {
                     let rest = Rows {
                         values: &input.values[row * input.stride..],
@@ -79,10 +79,28 @@ pub struct Rows<'a> {
 }
 
 /// The next panel, which is fetched at an even pace while all tiles pass over this one.
-struct Ahead {
+pub struct Ahead {
     address: *const u8,
     /// Bytes for each row that a tile reads.
     step: usize,
+}
+
+impl Ahead {
+    #[inline(always)]
+    pub fn behind<Row>(panel: &[Row], passes: usize) -> Self {
+        Self { address: panel.as_ptr_range().end.cast(), step: size_of::<Row>().div_ceil(passes) }
+    }
+
+    /// What to fetch while this pass reads `row`.
+    #[inline(always)]
+    pub fn at(&self, row: usize) -> *const u8 {
+        self.address.wrapping_add(row * self.step)
+    }
+
+    #[inline(always)]
+    pub fn pass(&mut self, rows: usize) {
+        self.address = self.at(rows);
+    }
 }
 
 /// Multiplies up to `HEIGHT` rows with one panel and returns how many it did.
@@ -104,7 +122,7 @@ fn tile<S: Simd, const HEIGHT: usize>(
     for lane in (0..PANEL_WORDS).step_by(S::LANES) {
         let mut sums = [[simd.splat(0.0); 2]; HEIGHT];
         for (k, words) in panel.iter().enumerate() {
-            simd.prefetch(ahead.address.wrapping_add(k * ahead.step));
+            simd.prefetch(ahead.at(k));
             let [low, high] = simd.widen(&words.0[lane..]);
             for i in 0..HEIGHT {
                 // SAFETY: every row was cut to the panel's length above.
@@ -113,7 +131,7 @@ fn tile<S: Simd, const HEIGHT: usize>(
                     [simd.mul_add(factor, low, sums[i][0]), simd.mul_add(factor, high, sums[i][1])];
             }
         }
-        ahead.address = ahead.address.wrapping_add(panel.len() * ahead.step);
+        ahead.pass(panel.len());
         for (i, [low, high]) in sums.into_iter().enumerate() {
             if i < height {
                 let target = &mut output[i * output_stride + lane..];
@@ -127,7 +145,7 @@ fn tile<S: Simd, const HEIGHT: usize>(
 
 /// Rounds to the nearest bf16, returned in the low half.
 #[inline(always)]
-fn to_bf16(value: f32) -> u32 {
+pub fn to_bf16(value: f32) -> u32 {
     value.to_bits().wrapping_add(0x8000) >> 16
 }
 

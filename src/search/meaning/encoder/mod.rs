@@ -5,8 +5,11 @@
 #![allow(unsafe_code, reason = "vector instructions that are chosen at run time")]
 
 mod activation;
+mod linear;
 mod matrix;
 mod model;
+#[cfg(target_arch = "x86_64")]
+mod paired;
 mod simd;
 mod tensors;
 mod tokenizer;
@@ -45,18 +48,12 @@ pub struct Encoder {
 
 impl Encoder {
     /// Loads `config.json`, `tokenizer.json` and `model.safetensors` from `folder`.
-    pub fn load(folder: &Path) -> Result<Self, Error> {
+    pub fn load(folder: &Path, instructions: Instructions) -> Result<Self, Error> {
         Ok(Self {
             tokenizer: Tokenizer::load(&folder.join("tokenizer.json"))?,
-            model: Model::load(folder)?,
-            instructions: Instructions::best(),
+            model: Model::load(folder, instructions)?,
+            instructions,
         })
-    }
-
-    /// Computes with other instructions than the fastest, to compare them.
-    #[allow(dead_code, reason = "only the benchmark does")]
-    pub fn set_instructions(&mut self, instructions: Instructions) {
-        self.instructions = instructions;
     }
 
     pub fn instructions(&self) -> Instructions {

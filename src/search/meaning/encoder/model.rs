@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::Error;
 use super::activation::{LayerNorm, gelu, softmax};
+use super::linear::Linear;
 use super::matrix::{Packed, Rows};
 use super::simd::{Instructions, Job, PANEL, Simd};
 use super::tensors::Tensors;
@@ -45,33 +46,6 @@ impl Config {
     }
 }
 
-struct Linear {
-    inputs: usize,
-    weight: Packed,
-    bias: Vec<f32>,
-}
-
-impl Linear {
-    fn load(tensors: &Tensors, name: &str, inputs: usize, outputs: usize) -> Result<Self, Error> {
-        let values = tensors.whole(&format!("{name}.weight"), &[outputs, inputs])?;
-        let mut weight = Packed::default();
-        weight.fill(inputs, outputs, |input, output| values[output * inputs + input]);
-        Ok(Self { inputs, weight, bias: tensors.whole(&format!("{name}.bias"), &[outputs])? })
-    }
-
-    #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, input: &[f32], output: &mut Vec<f32>) {
-        let rows = Rows { values: input, count: input.len() / self.inputs, stride: self.inputs };
-        output.resize(rows.count * self.bias.len(), 0.0);
-        self.weight.multiply(simd, rows, output, self.bias.len());
-        for row in output.chunks_exact_mut(self.bias.len()) {
-            for (value, bias) in row.iter_mut().zip(&self.bias) {
-                *value += bias;
-            }
-        }
-    }
-}
-
 fn load_norm(tensors: &Tensors, name: &str, config: &Config) -> Result<LayerNorm, Error> {
     Ok(LayerNorm {
         weight: tensors.whole(&format!("{name}.LayerNorm.weight"), &[config.hidden_size])?,
@@ -92,10 +66,17 @@ struct Layer {
 }
 
 impl Layer {
-    fn load(tensors: &Tensors, index: usize, config: &Config) -> Result<Self, Error> {
+    fn load(
+        tensors: &Tensors,
+        index: usize,
+        config: &Config,
+        instructions: Instructions,
+    ) -> Result<Self, Error> {
         let (hidden, wide) = (config.hidden_size, config.intermediate_size);
         let name = |part| format!("encoder.layer.{index}.{part}");
-        let linear = |part, inputs, outputs| Linear::load(tensors, &name(part), inputs, outputs);
+        let linear = |part, inputs, outputs| {
+            Linear::load(tensors, &name(part), inputs, outputs, instructions)
+        };
         Ok(Self {
             query: linear("attention.self.query", hidden, hidden)?,
             key: linear("attention.self.key", hidden, hidden)?,
@@ -122,7 +103,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn load(folder: &Path) -> Result<Self, Error> {
+    pub fn load(folder: &Path, instructions: Instructions) -> Result<Self, Error> {
         let config = Config::load(&folder.join("config.json"))?;
         let tensors = Tensors::open(&folder.join("model.safetensors"))?;
         let hidden = config.hidden_size;
@@ -141,7 +122,7 @@ impl Model {
             positions: positions.split_off(FIRST_POSITION * hidden),
             embedding_norm: load_norm(&tensors, "embeddings", &config)?,
             layers: (0..config.num_hidden_layers)
-                .map(|index| Layer::load(&tensors, index, &config))
+                .map(|index| Layer::load(&tensors, index, &config, instructions))
                 .collect::<Result<_, _>>()?,
             tensors,
             config,

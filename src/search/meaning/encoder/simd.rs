@@ -20,6 +20,8 @@ pub struct Instructions(Set);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Set {
     #[cfg(target_arch = "x86_64")]
+    Avx512Bf16,
+    #[cfg(target_arch = "x86_64")]
     Avx512,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -29,12 +31,13 @@ enum Set {
 impl Instructions {
     /// Every usable set, the fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
+        #[cfg(target_arch = "x86_64")]
+        let avx512 = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw");
         let sets = [
             #[cfg(target_arch = "x86_64")]
-            (
-                Set::Avx512,
-                is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw"),
-            ),
+            (Set::Avx512Bf16, avx512 && is_x86_feature_detected!("avx512bf16")),
+            #[cfg(target_arch = "x86_64")]
+            (Set::Avx512, avx512),
             #[cfg(target_arch = "x86_64")]
             (Set::Avx2, is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
             (Set::Portable, true),
@@ -49,11 +52,18 @@ impl Instructions {
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
+            Set::Avx512Bf16 => "AVX-512 with bf16",
+            #[cfg(target_arch = "x86_64")]
             Set::Avx512 => "AVX-512",
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => "AVX2",
             Set::Portable => "portable",
         }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn multiplies_pairs(self) -> bool {
+        self.0 == Set::Avx512Bf16
     }
 
     pub fn dot_product<const N: usize>(self, a: &[i16; N], b: &[i8; N]) -> i32 {
@@ -64,7 +74,7 @@ impl Instructions {
         match self.0 {
             // SAFETY: `available` is the only source of this value, and it detected the features.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { x86::with_avx512(job) },
+            Set::Avx512Bf16 | Set::Avx512 => unsafe { x86::with_avx512(job) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => unsafe { x86::with_avx2(job) },
