@@ -44,6 +44,7 @@ pub struct Args {
 }
 
 pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
+    server::heap::configure();
     let data = match args.backup_dir {
         Some(folder) => data.with_backups(folder),
         None => data,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::Webhook;
+use super::{Webhook, heap};
 use crate::error::Result;
 use crate::memory::upkeep;
 use crate::{Munin, backup};
@@ -38,18 +38,9 @@ pub fn spawn(munin: &Munin, tasks: &TaskTracker, stop: &CancellationToken) -> Re
         Ok(upkeep::prune_all_records(&munin).await?)
     }));
     tasks.spawn(RELEASE_MEMORY.run(munin.clone(), stop.clone(), |_| async {
-        Ok(tokio::task::spawn_blocking(release_memory).await?)
+        Ok(tokio::task::spawn_blocking(heap::trim).await?)
     }));
     Ok(())
-}
-
-/// glibc keeps what indexing, an import or a login has freed, which can be most of the process.
-fn release_memory() {
-    // SAFETY: it only hands free pages back to the system, under the allocator's locks.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }
 
 pub async fn back_up(munin: Munin, keep: usize, stop: CancellationToken) {

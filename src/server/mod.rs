@@ -1,5 +1,7 @@
 //! Start-up, routing and background jobs.
 
+pub mod heap;
+
 mod connections;
 mod front;
 mod jobs;
