@@ -45,7 +45,6 @@ impl Packed {
         for block in (0..input.count).step_by(ROW_BLOCK) {
             let end = input.count.min(block + ROW_BLOCK);
             let tiles = (end - block).div_ceil(if S::MANY_REGISTERS { 8 } else { 6 });
-
             for (index, panel) in self.panels.chunks_exact(self.depth).enumerate() {
                 let mut row = block;
                 let ahead = &mut Ahead::behind(panel, tiles * PANEL_WORDS / S::LANES);
@@ -91,15 +90,22 @@ impl Ahead {
         Self { address: panel.as_ptr_range().end.cast(), step: size_of::<Row>().div_ceil(passes) }
     }
 
-    /// What to fetch while this pass reads `row`.
+    /// Asks for the `lines` cache lines that are due while this pass reads `row`.
     #[inline(always)]
-    pub fn at(&self, row: usize) -> *const u8 {
-        self.address.wrapping_add(row * self.step)
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    pub fn fetch(&self, row: usize, lines: usize) {
+        #[cfg(target_arch = "x86_64")]
+        for line in 0..lines {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            let address = self.address.wrapping_add(row * self.step + line * size_of::<PanelRow>());
+            // SAFETY: every x86-64 has the instruction, and any address will do.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+        }
     }
 
     #[inline(always)]
     pub fn pass(&mut self, rows: usize) {
-        self.address = self.at(rows);
+        self.address = self.address.wrapping_add(rows * self.step);
     }
 }
 
@@ -122,7 +128,7 @@ fn tile<S: Simd, const HEIGHT: usize>(
     for lane in (0..PANEL_WORDS).step_by(S::LANES) {
         let mut sums = [[simd.splat(0.0); 2]; HEIGHT];
         for (k, words) in panel.iter().enumerate() {
-            simd.prefetch(ahead.at(k));
+            ahead.fetch(k, 1);
             let [low, high] = simd.widen(&words.0[lane..]);
             for i in 0..HEIGHT {
                 // SAFETY: every row was cut to the panel's length above.

@@ -92,9 +92,7 @@ fn tile<const ROWS: usize>(
     }
     let mut sums = [[_mm512_setzero_ps(); 2]; ROWS];
     for (k, words) in panel.iter().enumerate() {
-        for line in [0, size_of::<PanelRow>()] {
-            _mm_prefetch::<_MM_HINT_T1>(ahead.at(k).wrapping_add(line).cast());
-        }
+        ahead.fetch(k, words.len());
         // SAFETY: both are 128 bytes, of which every pattern is valid.
         let [left, right] = unsafe { std::mem::transmute::<[PanelRow; 2], [__m512bh; 2]>(*words) };
         for (row, sums) in rows.iter().zip(&mut sums) {

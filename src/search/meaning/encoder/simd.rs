@@ -102,10 +102,6 @@ pub trait Simd: Copy {
     fn widen(self, words: &[u32]) -> [Self::Vector; 2];
     fn mul_add(self, a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector;
     fn store(self, vector: Self::Vector, target: &mut [f32]);
-
-    /// Asks for memory that will be read soon. Any address will do.
-    #[inline(always)]
-    fn prefetch(self, _address: *const u8) {}
 }
 
 /// Four lanes as an array, which the compiler maps to SSE2 or NEON.
@@ -198,11 +194,6 @@ mod x86 {
         fn store(self, vector: __m512, target: &mut [f32]) {
             unsafe { _mm512_storeu_ps(target[..16].as_mut_ptr(), vector) }
         }
-
-        #[inline(always)]
-        fn prefetch(self, address: *const u8) {
-            unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
-        }
     }
 
     #[derive(Clone, Copy)]
@@ -239,11 +230,6 @@ mod x86 {
         #[inline(always)]
         fn store(self, vector: __m256, target: &mut [f32]) {
             unsafe { _mm256_storeu_ps(target[..8].as_mut_ptr(), vector) }
-        }
-
-        #[inline(always)]
-        fn prefetch(self, address: *const u8) {
-            unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
         }
     }
 }
