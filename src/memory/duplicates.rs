@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use crate::Munin;
 use crate::access::Actor;
-
 use crate::entry::similar::{self, Title};
 use crate::entry::{Entry, EntryId, FullEntry, ProjectId, Slug};
 use crate::error::{Error, Result};

@@ -2,7 +2,6 @@
 //! It counts only live documents of one project, so neither edits nor other projects move a score.
 
 use std::collections::BTreeMap;
-
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;

@@ -1,7 +1,6 @@
 //! Scores entries by their words: BM25 over stems and grams, with translations and corrected typos.
 
 use super::analysis::{self, Kind};
-
 use super::evidence::MatchKind;
 use super::glossary;
 use super::query::{Phrase, Word};

@@ -27,7 +27,7 @@ pub async fn near(
     project: ProjectId,
     title: &str,
 ) -> Result<Vec<(EntryId, String)>> {
-    let sql = "SELECT json_group_array(json_array(id, title) ) FROM entries WHERE id IN (
+    let sql = "SELECT json_group_array(json_array(id, title)) FROM entries WHERE id IN (
              SELECT w.entry_id FROM json_each($2) k CROSS JOIN title_words w
              WHERE w.project_id = $1 AND w.word = k.value AND w.entry_id > COALESCE((
                  SELECT entry_id FROM title_words WHERE project_id = $1 AND word = k.value
