@@ -1,11 +1,14 @@
 //! The TCP accept loop, with timeouts for slow clients. `axum::serve` is not used because it has
 //! no such timeouts.
 
+use std::convert::Infallible;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
-use axum::extract::{ConnectInfo, Request};
+use axum::extract::Request;
+use axum::response::Response;
+use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -13,7 +16,6 @@ use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::TcpListener;
 use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
-use tower::ServiceExt;
 
 use super::connection_limit::ConnectionLimit;
 
@@ -26,9 +28,9 @@ const BUFFER_BYTES: usize = 128 << 10;
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(200);
 
 /// Returns once `stop` is cancelled and every connection has finished its request.
-pub async fn accept(
+pub async fn accept<Answer: Future<Output = Response> + Send + 'static>(
     listener: TcpListener,
-    app: Router,
+    answer: impl Fn(IpAddr, Request<Incoming>) -> Answer + Clone + Send + 'static,
     timeout: Duration,
     limit: Arc<ConnectionLimit>,
     stop: CancellationToken,
@@ -46,12 +48,11 @@ pub async fn accept(
             }
         };
         stream.set_nodelay(true).ok();
-        let (app, permit) = (app.clone(), limit.acquire());
+        let (answer, permit) = (answer.clone(), limit.acquire());
         let evicted = permit.evicted.clone();
-        let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
+        let service = hyper::service::service_fn(move |request| {
             permit.mark_used();
-            request.extensions_mut().insert(ConnectInfo(peer));
-            app.clone().oneshot(request)
+            answer(peer.ip(), request).map(Ok::<_, Infallible>)
         });
         let mut stream = TimeoutWriter::new(stream);
         stream.set_timeout(Some(timeout));
@@ -70,13 +71,20 @@ mod tests {
 
     use super::*;
 
-    async fn client_of(app: Router, request: &str) -> TcpStream {
+    async fn empty(_: IpAddr, _: Request<Incoming>) -> Response {
+        Response::default()
+    }
+
+    async fn client_of(
+        body: impl Fn() -> Body + Clone + Send + 'static,
+        request: &str,
+    ) -> TcpStream {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
         client.write_all(request.as_bytes()).await.unwrap();
         tokio::spawn(accept(
             listener,
-            app,
+            move |_, _| std::future::ready(Response::new(body())),
             Duration::from_millis(200),
             ConnectionLimit::new(8),
             CancellationToken::new(),
@@ -87,7 +95,7 @@ mod tests {
     #[tokio::test]
     async fn hangs_up_on_headers_that_never_end() {
         for request in ["", "GET / HTTP/1.1\r\nHost: localhost\r\n"] {
-            let (mut client, mut answer) = (client_of(Router::new(), request).await, Vec::new());
+            let (mut client, mut answer) = (client_of(Body::empty, request).await, Vec::new());
             let ended = tokio::time::timeout(CLIENT_TIMEOUT, client.read_to_end(&mut answer)).await;
             assert!(ended.is_ok(), "{request:?}");
         }
@@ -102,13 +110,7 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let stop = CancellationToken::new();
-        tokio::spawn(accept(
-            listener,
-            Router::new(),
-            CLIENT_TIMEOUT * 10,
-            ConnectionLimit::new(2),
-            stop,
-        ));
+        tokio::spawn(accept(listener, empty, CLIENT_TIMEOUT * 10, ConnectionLimit::new(2), stop));
 
         let mut regular = TcpStream::connect(address).await.unwrap();
         let mut slow = TcpStream::connect(address).await.unwrap();
@@ -124,14 +126,14 @@ mod tests {
     async fn drops_an_answer_that_is_never_read() {
         let dropped = CancellationToken::new();
         let signal = dropped.clone();
-        let endless = async move || {
-            let guard = signal.drop_guard();
+        let endless = move || {
+            let guard = signal.clone().drop_guard();
             Body::from_stream(futures_util::stream::repeat_with(move || {
                 let _held = &guard;
                 std::io::Result::Ok(Bytes::from_static(&[0; 1 << 16]))
             }))
         };
-        let _client = client_of(Router::new().fallback(endless), "GET / HTTP/1.1\r\n\r\n").await;
+        let _client = client_of(endless, "GET / HTTP/1.1\r\n\r\n").await;
         assert!(tokio::time::timeout(CLIENT_TIMEOUT, dropped.cancelled()).await.is_ok());
     }
 }

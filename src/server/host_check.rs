@@ -1,22 +1,19 @@
-//! Middleware that runs before routing: it checks the `Host` header, strips the base path and
-//! attaches the client's address.
+//! What happens before routing: the `Host` header is checked, the base path stripped and the
+//! client's address attached.
 
-use std::net::SocketAddr;
-use std::sync::Arc;
+use std::net::IpAddr;
 
-use axum::extract::{ConnectInfo, Request, State};
-use axum::http::{StatusCode, Uri};
-use axum::middleware::Next;
+use axum::http::{Request, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use crate::http::{Site, json_error};
 
-pub async fn check_and_strip_base(
-    State(site): State<Arc<Site>>,
-    ConnectInfo(socket): ConnectInfo<SocketAddr>,
-    mut request: Request,
-    next: Next,
-) -> Response {
+/// Returns the response for a request that is not to be routed.
+pub fn check_and_strip_base<B>(
+    site: &Site,
+    socket: IpAddr,
+    request: &mut Request<B>,
+) -> Option<Response> {
     let mounted = strip_base(request.uri(), site.base_path())
         .or_else(|| strip_base_from_well_known(request.uri(), site.base_path()));
     // Probes skip the check: monitoring calls a server by IP address, and /metrics has its own token.
@@ -26,25 +23,25 @@ pub async fn check_and_strip_base(
     );
     if !is_probe && !site.allows_host(request.headers()) {
         let message = "Munin does not answer to this host name. Start it with --public-url (MUNIN_PUBLIC_URL) set to the address that you use.";
-        return json_error(StatusCode::FORBIDDEN, "forbidden", message);
+        return Some(json_error(StatusCode::FORBIDDEN, "forbidden", message));
     }
     match mounted {
         Some(uri) => *request.uri_mut() = uri,
         None if is_probe => {}
         None if request.uri().path() == "/" => {
-            return Redirect::temporary(&format!("{}/", site.base_path())).into_response();
+            return Some(Redirect::temporary(&format!("{}/", site.base_path())).into_response());
         }
         None => {
             let message = format!(
                 "Munin is mounted under {}. A proxy must pass that path on unchanged.",
                 site.base_path()
             );
-            return json_error(StatusCode::NOT_FOUND, "not_found", &message);
+            return Some(json_error(StatusCode::NOT_FOUND, "not_found", &message));
         }
     }
-    let peer = site.peer(socket.ip(), request.headers());
+    let peer = site.peer(socket, request.headers());
     request.extensions_mut().insert(peer);
-    next.run(request).await
+    None
 }
 
 fn strip_base(uri: &Uri, base: &str) -> Option<Uri> {

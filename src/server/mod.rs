@@ -2,6 +2,7 @@
 
 pub mod heap;
 
+mod app;
 mod connection_limit;
 mod connections;
 mod host_check;
@@ -14,15 +15,12 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
-use axum::middleware::from_fn_with_state;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tower::Layer;
-use tower_http::catch_panic::CatchPanicLayer;
 
+use self::app::App;
 use self::connection_limit::ConnectionLimit;
 pub use self::webhook::Webhook;
 pub(crate) use self::webhook_format::WebhookFormat;
@@ -123,24 +121,15 @@ impl Server {
             .merge(mcp::routes(munin.clone(), Arc::clone(&key_auth)))
             .merge(api::router(munin.clone(), &site, Arc::clone(&key_auth)))
             .merge(oauth::router(munin.clone(), Arc::clone(&site), key_auth, options.rate_limit))
-            .merge(web::routes(munin.clone(), Arc::clone(&site), options.rate_limit, sign_in))
-            .layer(CatchPanicLayer::new())
-            .layer(axum::middleware::from_fn(monitoring::expose_route));
-        // This wraps the router instead of being one of its layers, because it strips the base
-        // path, which must happen before routing.
-        let checked =
-            from_fn_with_state(Arc::clone(&site), host_check::check_and_strip_base).layer(routes);
-        let app = Router::new().fallback_service(
-            from_fn_with_state(Arc::clone(&munin.metrics), monitoring::record_request)
-                .layer(checked),
-        );
+            .merge(web::routes(munin.clone(), Arc::clone(&site), options.rate_limit, sign_in));
+        let app = App::new(routes, Arc::clone(&site), Arc::clone(&munin.metrics));
 
         let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
         jobs::spawn(&munin, &tasks, &stop)?;
         let limit = ConnectionLimit::from_file_limit();
         tasks.spawn(connections::accept(
             listener,
-            app,
+            move |socket, request| Arc::clone(&app).answer(socket, request),
             connections::CLIENT_TIMEOUT,
             limit,
             stop.clone(),

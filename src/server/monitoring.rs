@@ -1,12 +1,10 @@
-//! The endpoints `/healthz`, `/readyz` and `/metrics`, and the middleware that counts requests.
+//! The endpoints `/healthz`, `/readyz` and `/metrics`.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{MatchedPath, Request, State};
+use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
@@ -14,7 +12,6 @@ use crate::Munin;
 use crate::access::token::Token;
 use crate::backup::Latest;
 use crate::error::Error;
-use crate::metrics::Metrics;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -86,28 +83,4 @@ async fn metrics(munin: Munin, token_hash: Option<String>, headers: HeaderMap) -
         Ok(text) => ([(header::CONTENT_TYPE, OPEN_METRICS)], text).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
-}
-
-/// Copies the matched route into the response, for [`record_request`], which runs outside the
-/// router and cannot see it.
-pub async fn expose_route(route: Option<MatchedPath>, request: Request, next: Next) -> Response {
-    let mut response = next.run(request).await;
-    if let Some(route) = route {
-        response.extensions_mut().insert(route);
-    }
-    response
-}
-
-/// Counts and times a request. It is the outermost layer, so that it also counts requests that
-/// are rejected before routing.
-pub async fn record_request(
-    State(metrics): State<Arc<Metrics>>,
-    request: Request,
-    next: Next,
-) -> Response {
-    let started = Instant::now();
-    let response = next.run(request).await;
-    let route = response.extensions().get().map_or("other", MatchedPath::as_str);
-    metrics.request(route, response.status().as_u16(), started.elapsed());
-    response
 }
