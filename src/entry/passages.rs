@@ -220,7 +220,9 @@ fn border_near(text: &str, goal: usize, borders: &[&[&str]]) -> usize {
     let from = text.floor_char_boundary(goal / 2);
     let window = &text[from..text.floor_char_boundary(goal * 3 / 2)];
     let nearest = |marks: &&[&str]| {
-        let places = marks.iter().flat_map(|mark| window.match_indices(mark));
+        // Most marks are absent, which `contains` tells much sooner.
+        let present = marks.iter().filter(|mark| window.contains(**mark));
+        let places = present.flat_map(|mark| window.match_indices(mark));
         places.map(|(at, mark)| from + at + mark.len()).min_by_key(|at| at.abs_diff(goal))
     };
     borders.iter().find_map(nearest).unwrap_or_else(|| text.floor_char_boundary(goal))

@@ -37,7 +37,7 @@ impl<'a> Matcher<'a> {
     pub fn new(query: &'a Query, statistics: &'a [WordStatistics], bytes: usize) -> Self {
         Self {
             terms: Terms::new(query, statistics),
-            seen: FxHashMap::with_capacity_and_hasher((bytes / 12).min(8_192), Default::default()),
+            seen: FxHashMap::with_capacity_and_hasher((bytes / 7).min(8_192), Default::default()),
             matches: Vec::new(),
             normal: String::new(),
             scratch: String::new(),

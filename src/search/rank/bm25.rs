@@ -76,8 +76,12 @@ impl Scores {
         Ok(Self { shares, question_shares, exact })
     }
 
-    pub fn len(&self) -> usize {
-        self.shares.len()
+    /// The first place from `start` on with at least this [total](WordScore::total).
+    pub fn next_reaching(&self, start: usize, total: f32) -> Option<usize> {
+        if self.exact.is_empty() {
+            return Some(start + self.shares[start..].iter().position(|&share| share >= total)?);
+        }
+        (start..self.shares.len()).find(|&place| self.at(place).total() >= total)
     }
 
     pub fn at(&self, place: usize) -> WordScore {

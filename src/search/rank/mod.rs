@@ -138,15 +138,14 @@ fn candidates_by_words<'a>(
     allowed: impl Fn(usize) -> Option<&'a Profile>,
     limit: usize,
 ) -> Vec<Candidate<'a>> {
-    let (mut candidates, mut top) = (Vec::new(), TopK::new(limit));
-    for place in 0..scores.len() {
-        let words = scores.at(place);
-        if words.total() >= top.threshold
-            && let Some(profile) = allowed(place)
-        {
+    let (mut candidates, mut top, mut start) = (Vec::new(), TopK::new(limit), 0);
+    while let Some(place) = scores.next_reaching(start, top.threshold) {
+        if let Some(profile) = allowed(place) {
+            let words = scores.at(place);
             top.add(words.total());
             candidates.push(Candidate::new(profile, words, words.total()));
         }
+        start = place + 1;
     }
     candidates
 }
