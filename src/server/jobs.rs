@@ -65,8 +65,8 @@ pub fn spawn(munin: &Munin, tasks: &TaskTracker, stop: &CancellationToken) -> Re
         Ok(upkeep::prune_all_records(&munin).await?)
     }));
     tasks.spawn(DROP_IDLE.run(munin.clone(), stop.clone(), |munin| async move {
-        munin.search()?.drop_idle();
-        Ok(())
+        let search = munin.search()?.clone();
+        Ok(tokio::task::spawn_blocking(move || search.drop_idle()).await?)
     }));
     tasks.spawn(RELEASE_MEMORY.run(munin.clone(), stop.clone(), |_| async {
         Ok(tokio::task::spawn_blocking(heap::trim).await?)

@@ -122,8 +122,13 @@ impl Disk {
             return Err(Error::unavailable("the index is damaged"));
         }
         self.has_put_off_merging.store(segments.len() > 1, Ordering::Relaxed);
-        self.loaded.lock().values().filter_map(Weak::upgrade).for_each(|it| it.release_pages());
+        self.release_pages();
         Ok((stamp(&index)?, segments))
+    }
+
+    /// Afterwards the process holds only the pages that searches read again.
+    pub fn release_pages(&self) {
+        self.loaded.lock().values().filter_map(Weak::upgrade).for_each(|it| it.release_pages());
     }
 
     /// Whether the folder still holds the commit that `expected` describes.

@@ -239,9 +239,13 @@ impl Search {
         self.0.meaning.progress(view.profiles(project))
     }
 
-    /// Frees what it holds for projects that nobody has searched since the last call.
+    /// Frees what it holds for projects that nobody has searched since the last call. It blocks.
     pub(crate) fn drop_idle(&self) {
-        self.0.view.read().drop_idle_vocabularies();
+        let has_idle = self.0.view.read().drop_idle_vocabularies();
+        // Projects share the files, so those in use map their pages again.
+        if has_idle {
+            self.0.disk.release_pages();
+        }
     }
 
     /// Catches up, and puts everything on disk.

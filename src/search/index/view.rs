@@ -237,8 +237,9 @@ impl View {
         })
     }
 
-    pub fn drop_idle_vocabularies(&self) {
-        self.vocabularies.drop_idle();
+    /// Returns whether there were any.
+    pub fn drop_idle_vocabularies(&self) -> bool {
+        self.vocabularies.drop_idle()
     }
 
     pub fn locate(&self, project: ProjectId, kind: Kind, term: &str) -> Result<Location> {
