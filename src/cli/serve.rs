@@ -64,7 +64,6 @@ pub struct Args {
 }
 
 pub async fn run(data: DataDir, args: Args) -> anyhow::Result<()> {
-    server::heap::configure();
     if args.backup_dir.is_some() && data.postgres().is_some() {
         tracing::warn!("--backup-dir has no effect: Munin makes no backups of PostgreSQL");
     }

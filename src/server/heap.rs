@@ -4,14 +4,20 @@
 
 #![allow(unsafe_code, reason = "calls to glibc's allocator")]
 
-/// Sets fixed thresholds above which freed memory is returned at once. By default glibc raises
-/// them as the process runs, up to 64 MiB.
+/// Sets fixed thresholds above which freed memory is returned at once; by default glibc raises them
+/// as the process runs, up to 64 MiB. Each arena keeps up to a threshold for itself, so there is one
+/// for each core and one for the main thread, instead of eight for each core. Call it before any
+/// thread is started.
 pub fn configure() {
-    // SAFETY: it sets two numbers, under the allocator's lock.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+    {
+        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get());
+        // SAFETY: it sets three numbers, under the allocator's lock.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+            libc::mallopt(libc::M_ARENA_MAX, cores as libc::c_int + 1);
+        }
     }
 }
 
