@@ -1,10 +1,12 @@
 # Build from the repository's root: docker build -f docker/Dockerfile -t munin .
 FROM rust:1.95-bookworm AS build
+# The published image has `dist`, which needs 4 GB of memory to build.
+ARG PROFILE=release
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
-    cargo install --locked --path . --root /out --target-dir /src/target
+    cargo install --locked --path . --root /out --target-dir /src/target --profile "$PROFILE"
 
 FROM debian:bookworm-slim
 # Certificates for the webhook and the model of --semantic; time zones for the pages.

@@ -41,7 +41,7 @@ jobs:
       - uses: actions/checkout@v6
       - if: runner.os != 'Linux'
         run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo install --locked --path . --root out
+      - run: cargo install --locked --path . --root out --profile dist
       - name: Start the server once
         run: |
           out/bin/munin project create team
@@ -86,7 +86,7 @@ jobs:
       - name: Build and push this architecture's image
         run: |
           image=ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}-$ARCH
-          docker build --file docker/Dockerfile --tag "$image" \
+          docker build --file docker/Dockerfile --build-arg PROFILE=dist --tag "$image" \
             --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
           docker run --rm "$image" project create team
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"

@@ -4,5 +4,6 @@
 set -euo pipefail
 
 [[ $* =~ ^install\ --locked\ --path\ \.\ --root\ ([^ ]+) ]]
+[[ $* == *" --profile release" ]]
 [[ -f Cargo.lock && -f src/main.rs && ! -e .git && ! -e tests ]]
 install -D /opt/munin "${BASH_REMATCH[1]}/bin/munin"
