@@ -112,31 +112,34 @@ impl Vocabulary {
 
     /// Trying a few hundred edits against a hash set is quicker than walking a dictionary.
     pub fn corrections(&self, word: &str) -> Vec<String> {
-        if !(MIN_LETTERS - 1..=MAX_LETTERS).contains(&word.chars().count())
-            || !word.chars().all(char::is_alphabetic)
+        let letters: Vec<char> = word.chars().collect();
+        if !(MIN_LETTERS - 1..=MAX_LETTERS).contains(&letters.len())
+            || !letters.iter().all(|c| c.is_alphabetic())
         {
             return Vec::new();
         }
-        let is_cyrillic = word.starts_with(|first| matches!(first, 'а'..='я'));
-        let alphabet = if is_cyrillic { 'а'..='я' } else { 'a'..='z' };
+        let alphabet = if matches!(letters[0], 'а'..='я') { 'а'..='я' } else { 'a'..='z' };
         let (mut found, mut edited) = (Vec::new(), String::new());
-        for at in word.char_indices().map(|(at, _)| at).chain([word.len()]) {
-            word[..at].clone_into(&mut edited);
-            let mut try_ending = |middle: &[char], rest: &str| {
-                edited.truncate(at);
-                middle.iter().for_each(|&letter| edited.push(letter));
-                edited.push_str(rest);
-                if self.hashes.contains(&FxBuildHasher.hash_one(edited.as_str())) {
-                    found.push(edited.clone());
+        let mut try_edit = |before: &[char], middle: &[char], after: &[char]| {
+            edited.clear();
+            edited.extend(before.iter().chain(middle).chain(after));
+            if self.hashes.contains(&FxBuildHasher.hash_one(edited.as_str())) {
+                found.push(edited.clone());
+            }
+        };
+        for at in 0..=letters.len() {
+            let (before, after) = letters.split_at(at);
+            for letter in alphabet.clone() {
+                try_edit(before, &[letter], after);
+                if let [_, rest @ ..] = after {
+                    try_edit(before, &[letter], rest);
                 }
-            };
-            alphabet.clone().for_each(|added| try_ending(&[added], &word[at..]));
-            let mut rest = word[at..].chars();
-            let Some(first) = rest.next() else { break };
-            alphabet.clone().for_each(|replaced| try_ending(&[replaced], rest.as_str()));
-            try_ending(&[], rest.as_str());
-            if let Some(second) = rest.next() {
-                try_ending(&[second, first], rest.as_str());
+            }
+            if let [_, rest @ ..] = after {
+                try_edit(before, &[], rest);
+            }
+            if let [first, second, rest @ ..] = after {
+                try_edit(before, &[*second, *first], rest);
             }
         }
         found
